@@ -1,0 +1,1 @@
+"""Runs any importable function in a warm child process, with progress, stop and crash recovery."""

@@ -1,0 +1,91 @@
+"""Carries objects between the window and its children. Large columns go by Arrow file, once each."""
+
+import contextlib
+import io
+import pickle
+import sys
+import uuid
+import weakref
+from pathlib import Path
+from typing import Any
+
+_LARGE_BYTES = 1 << 20
+
+
+class Transport:
+    """Columns are immutable, so one array object is one version, and its file serves until the array is gone."""
+
+    def __init__(self, folder: Path, *, owns_files: bool) -> None:
+        self._folder = folder
+        self._owns_files = owns_files
+        self._arrays: weakref.WeakValueDictionary[str, Any] = weakref.WeakValueDictionary()
+        self._names: dict[int, str] = {}
+
+    def pack(self, value: Any) -> bytes:
+        buffer = io.BytesIO()
+        pickler = _Pickler(buffer, protocol=pickle.HIGHEST_PROTOCOL)
+        pickler.transport = self
+        pickler.dump(value)
+        return buffer.getvalue()
+
+    def unpack(self, data: bytes) -> Any:
+        unpickler = _Unpickler(io.BytesIO(data))
+        unpickler.transport = self
+        return unpickler.load()
+
+    def put_aside(self, value: Any) -> str | None:
+        """The name of the file that holds `value`, or None when it should travel in the pipe."""
+        arrow = sys.modules.get("pyarrow")
+        if type(value) is not getattr(arrow, "ChunkedArray", None) or value.get_total_buffer_size() < _LARGE_BYTES:
+            return None
+        name = self._names.get(id(value)) or self._remember(value, f"{uuid.uuid4().hex}.arrow")
+        if not (self._folder / name).exists():
+            self._write(value, name)
+        return name
+
+    def fetch(self, name: str) -> Any:
+        import pyarrow as pa
+
+        array = self._arrays.get(name)
+        if array is None:
+            # The owner reads a copy, so that the user's data never depend on a temporary file.
+            opener = pa.OSFile if self._owns_files else pa.memory_map
+            with opener(str(self._folder / name)) as source:
+                array = pa.ipc.open_file(source).read_all().column(0)
+            self._remember(array, name)
+        return array
+
+    def _write(self, array: Any, name: str) -> None:
+        import pyarrow as pa
+
+        table = pa.table({"cells": array})
+        unfinished = self._folder / f"{name}.{uuid.uuid4().hex}"
+        with pa.OSFile(str(unfinished), "wb") as sink, pa.ipc.new_file(sink, table.schema) as writer:
+            writer.write_table(table)
+        unfinished.replace(self._folder / name)
+
+    def _remember(self, array: Any, name: str) -> str:
+        self._arrays[name] = array
+        self._names[id(array)] = name
+        weakref.finalize(array, self._forget, id(array), name)
+        return name
+
+    def _forget(self, identity: int, name: str) -> None:
+        self._names.pop(identity, None)
+        if self._owns_files:
+            with contextlib.suppress(OSError):  # Windows keeps a mapped file; it goes with the folder.
+                (self._folder / name).unlink()
+
+
+class _Pickler(pickle.Pickler):
+    transport: Transport
+
+    def persistent_id(self, obj: Any) -> str | None:
+        return self.transport.put_aside(obj)
+
+
+class _Unpickler(pickle.Unpickler):
+    transport: Transport
+
+    def persistent_load(self, pid: str) -> Any:
+        return self.transport.fetch(pid)
