@@ -1,0 +1,78 @@
+"""Which texts are numbers, and numbers as text. Everything works on whole Arrow columns."""
+
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mmdesk.i18n import full_number
+
+Cells = Any
+"""An Arrow array, chunked or not."""
+
+_NUMBER = r"^[+-]?((\d+|[1-9]\d{0,2}(,\d{3})+)(\.\d*)?|\.\d+)([eE][+-]?\d+)? ?%?$"
+_IDENTIFIER = r"^(0\d+|[+-]?\d{16,})$"
+_WIDE_FORMS = dict(zip("０１２３４５６７８９＋－−．，％：／", "0123456789+--.,%:/", strict=True))
+_EXACT_WHOLE_LIMIT = 1e15
+NO_TEXT = pa.scalar(None, pa.string())
+
+
+def narrowed(texts: Cells) -> Cells:
+    """Full-width digits and signs as their ASCII forms."""
+    if pc.all(pc.string_is_ascii(texts), min_count=0).as_py():
+        return texts
+    if not pc.any(pc.match_substring_regex(texts, f"[{''.join(_WIDE_FORMS)}]")).as_py():
+        return texts
+    for wide, narrow in _WIDE_FORMS.items():
+        texts = pc.replace_substring(texts, wide, narrow)
+    return texts
+
+
+def plain_numbers(texts: Cells) -> Cells | None:
+    """The quick way: the column as numbers if every filled cell is written the way programs write them."""
+    try:
+        texts.slice(0, 64).cast(pa.float64())  # A cast that fails is slow, so fail on a few cells.
+        numbers = texts.cast(pa.float64())
+    except pa.ArrowInvalid:
+        return None
+    return numbers if pc.all(pc.is_finite(numbers), min_count=0).as_py() else None
+
+
+def parse_numbers(texts: Cells, *, decimal_comma: bool = False) -> Cells:
+    """Each text as a number, or empty where it is none. `12%` is 0.12."""
+    numbers = plain_numbers(texts)
+    if numbers is not None:
+        return numbers
+    texts = narrowed(texts)
+    if decimal_comma:
+        texts = pc.replace_substring(texts, ",", ".")
+    texts = pc.if_else(pc.match_substring_regex(texts, _NUMBER), texts, NO_TEXT)
+    digits = pc.ascii_ltrim(pc.ascii_rtrim(pc.replace_substring(texts, ",", ""), " %"), "+")
+    percent = pc.ends_with(texts, "%")
+    if pc.any(percent).as_py():
+        # Moving the point in the text gives the nearest float; 1.1 / 100 does not.
+        in_text = pc.and_(percent, pc.invert(pc.match_substring(digits, "e", ignore_case=True)))
+        digits = pc.if_else(in_text, pc.binary_join_element_wise(digits, "e-2", ""), digits)
+        numbers = pc.divide(digits.cast(pa.float64()), pc.if_else(pc.xor(percent, in_text), 100.0, 1.0))
+    else:
+        numbers = digits.cast(pa.float64())
+    return pc.if_else(pc.is_finite(numbers), numbers, None)
+
+
+def first_identifier(texts: Cells, numbers: Cells) -> str | None:
+    """A cell such as `007`, or one of over 15 digits, which a number could not hold as written."""
+    leading_zero = pc.and_(pc.starts_with(texts, "0"), pc.equal(pc.floor(numbers), numbers))
+    suspects = texts.filter(pc.or_(leading_zero, pc.greater_equal(pc.abs(numbers), _EXACT_WHOLE_LIMIT)))
+    found = suspects.filter(pc.match_substring_regex(suspects, _IDENTIFIER))
+    return found[0].as_py() if len(found) else None
+
+
+def numbers_as_text(numbers: Cells) -> Cells:
+    """Numbers written in full: `3`, never `3.0` or `1e+15`."""
+    numbers = numbers.combine_chunks() if isinstance(numbers, pa.ChunkedArray) else numbers
+    whole = pc.and_(pc.equal(pc.floor(numbers), numbers), pc.less(pc.abs(numbers), _EXACT_WHOLE_LIMIT))
+    integers = pc.if_else(whole, numbers, None).cast(pa.int64()).cast(pa.string())
+    texts = pc.coalesce(integers, pc.if_else(whole, None, numbers).cast(pa.string()))
+    with_exponent = pc.fill_null(pc.match_substring(texts, "e"), False)
+    rewritten = [full_number(number) for number in numbers.filter(with_exponent).to_pylist()]
+    return pc.replace_with_mask(texts, with_exponent, pa.array(rewritten, pa.string())) if rewritten else texts

@@ -1,0 +1,6 @@
+"""Opens the files that people really have, and says what was decided."""
+
+from mmdesk.tables.reading.choices import ImportChoices, Imported
+from mmdesk.tables.reading.reader import read_all, read_file, to_table
+
+__all__ = ["ImportChoices", "Imported", "read_all", "read_file", "to_table"]

@@ -1,0 +1,153 @@
+"""Turns a grid into a table: names, kinds, and the notes that go with them."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mmdesk.engine.progress import SILENT, Progress
+from mmdesk.errors import InputError
+from mmdesk.i18n import Message, listing, msg
+from mmdesk.tables import kinds
+from mmdesk.tables.numbers import Cells
+from mmdesk.tables.reading.choices import ImportChoices
+from mmdesk.tables.reading.grid import Grid, Row
+from mmdesk.tables.reading.layout import Layout, find_layout
+from mmdesk.tables.snapshot import KIND_NAMES, Column, Table, unique_name
+
+_TOTAL_NAMES = ["合计", "总计", "total"]
+
+
+class NoData(InputError):
+    def __init__(self) -> None:
+        super().__init__(msg("There are no rows of data here. Check the file, the sheet and the cell range."))
+
+
+def assemble(
+    grid: Grid, choices: ImportChoices, progress: Progress = SILENT, line_of_row: Callable[[int], int] | None = None
+) -> tuple[Table, list[Message]]:
+    """`line_of_row` is given for text files, where a value beyond the header means that cells have shifted."""
+    area = choices.area(grid.row_count)
+    rows_above = int(np.argmax(grid.filled_counts() > 0)) if grid.row_count else 0
+    grid = (grid.cut(area) if area else grid).without_margins()
+    if not grid.columns:
+        raise NoData
+    layout = find_layout(grid, choices.header_rows, exact=area is not None)
+    if layout.start == layout.stop:
+        raise NoData
+    bodies = [column[layout.start : layout.stop] for column in grid.columns]
+    if line_of_row and layout.header and not area:
+        _refuse_shifted_cells(layout, bodies, lambda row: line_of_row(rows_above + layout.start + row))
+
+    notes = list(layout.notes)
+    if grid.merged:
+        notes.append(msg("{count} merged {count:range was|ranges were} filled in.", count=len(grid.merged)))
+    named = _named_columns(layout.header, bodies, notes)
+    for name in choices.kinds.keys() - named.keys():
+        raise InputError(
+            msg("The table has no column “{name}”. Its columns are: {names}.", name=name, names=listing(named))
+        )
+
+    def read(name: str) -> kinds.Reading:
+        return _read_column(name, named[name], choices, grid.decimal_comma)
+
+    columns = []
+    with ThreadPoolExecutor(min(4, pa.cpu_count())) as pool:
+        for name, reading in zip(progress.each(list(named)), pool.map(read, named), strict=True):
+            columns.append(replace(Column.of(name, reading.cells), kind_is_chosen=name in choices.kinds))
+            notes += reading.notes
+    return Table.of(columns), [*notes, *_observations(columns, grid.is_text_file)]
+
+
+def _refuse_shifted_cells(layout: Layout, bodies: list[Cells], line_of_row: Callable[[int], int]) -> None:
+    width = max((position + 1 for row in layout.header for position, cell in enumerate(row) if cell), default=0)
+    beyond = [body for body in bodies[width:] if body.null_count < len(body)]
+    if beyond:
+        row = min(pc.index(body.is_valid(), True).as_py() for body in beyond)
+        message = msg(
+            "Line {line} has more fields than the header, so its values would land in the wrong columns. "
+            "Correct that line, or choose another separator.",
+            line=line_of_row(row),
+        )
+        raise InputError(message)
+
+
+def _named_columns(header: list[Row], bodies: list[Cells], notes: list[Message]) -> dict[str, Cells]:
+    given = [_joined_name([row[position] for row in header]) for position in range(len(bodies))]
+    kept = [(name, body) for name, body in zip(given, bodies, strict=True) if name or body.null_count < len(body)]
+    named: dict[str, Cells] = {}
+    taken = set(given)
+    made_up = []
+    for position, (name, body) in enumerate(kept, start=1):
+        if not name or name in named:
+            name = unique_name(name or f"V{position}", taken)
+            taken.add(name)
+            made_up.append(name)
+        named[name] = body
+    if made_up and header:
+        notes.append(msg("Blank or repeated column names became: {names}.", names=listing(made_up)))
+    return named
+
+
+def _joined_name(parts: Row) -> str:
+    return "_".join(dict.fromkeys(" ".join(part.split()) for part in parts if part))
+
+
+def _read_column(name: str, texts: Cells, choices: ImportChoices, decimal_comma: bool) -> kinds.Reading:
+    kind = choices.kinds.get(name)
+    if kind is None:
+        return kinds.infer(name, texts, decimal_comma=decimal_comma, date_order=choices.date_order)
+    cells = kinds.convert(texts, kind, decimal_comma=decimal_comma, date_order=choices.date_order)
+    lost = kinds.misfits(texts, cells)
+    if not len(lost):
+        return kinds.Reading(cells)
+    note = msg(
+        "“{column}” was set to {kind}, which left {count} {count:cell|cells} empty, such as “{cell}” in row {row}.",
+        column=name,
+        kind=KIND_NAMES[kind],
+        count=len(lost),
+        cell=texts[int(lost[0])].as_py(),
+        row=int(lost[0]) + 1,
+    )
+    return kinds.Reading(cells, (note,))
+
+
+def _observations(columns: list[Column], is_text_file: bool) -> Iterator[Message]:
+    """What is left alone, but worth knowing."""
+    if empty := [column.name for column in columns if column.cells.null_count == len(column)]:
+        yield msg("These columns are empty: {names}.", names=listing(empty))
+        if not is_text_file:
+            yield msg("If they hold formulas, save the file once in Excel or WPS, so that it stores their results.")
+    gappy = [
+        msg("{column} ({count})", column=column.name, count=column.cells.null_count)
+        for column in columns
+        if 0 < column.cells.null_count < len(column)
+    ]
+    if gappy:
+        yield msg("Empty cells: {columns}.", columns=listing(gappy))
+    first = columns[0]
+    if first.kind == "text":
+        totals = first.cells.filter(pc.is_in(pc.ascii_lower(first.cells), pa.array(_TOTAL_NAMES)))
+        if len(totals):
+            yield msg("A row is named “{name}”. Delete it if it only sums up the others.", name=totals[0].as_py())
+    if backwards := [column.name for column in columns if _runs_backwards(column)]:
+        yield msg("Time runs backwards in {names}: the newest row is first.", names=listing(backwards))
+    years = [int(column.name[:4]) for column in columns if column.name.removesuffix("年").isdecimal()]
+    if len(years) >= 3 and _are_falling_years(np.array(years)):
+        yield msg("The years run backwards across the columns: the newest is first.")
+
+
+def _runs_backwards(column: Column) -> bool:
+    if column.kind == "text" or len(column) < 3 or column.cells.null_count:
+        return False
+    if column.cells[0].as_py() <= column.cells[-1].as_py():
+        return False
+    values = column.cells.to_numpy()
+    return _are_falling_years(values) if column.kind == "number" else bool(np.all(values[1:] <= values[:-1]))
+
+
+def _are_falling_years(values: np.ndarray) -> bool:
+    return bool(values[0] <= 2100 and values[-1] >= 1900 and np.all(np.diff(values) == -1))

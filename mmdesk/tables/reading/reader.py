@@ -1,0 +1,140 @@
+"""From a path to tables."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from mmdesk.engine.progress import SILENT, Progress
+from mmdesk.errors import InputError
+from mmdesk.i18n import listing, msg
+from mmdesk.tables.kinds import cell_text, read_values, reread
+from mmdesk.tables.reading import limits
+from mmdesk.tables.reading.assemble import NoData, assemble
+from mmdesk.tables.reading.choices import SEPARATORS, ImportChoices, Imported
+from mmdesk.tables.reading.delimited import TextFile
+from mmdesk.tables.reading.workbook import SIGNATURES, Workbook
+from mmdesk.tables.snapshot import Column, Table, unique_name
+
+AUTOMATIC = ImportChoices()
+
+
+def read_file(path: Path, choices: ImportChoices = AUTOMATIC, progress: Progress = SILENT) -> Imported:
+    """The sheet named in `choices`, else the first visible one that holds data."""
+    choices.check()
+    source = _open(path, choices)
+    if isinstance(source, TextFile):
+        return _read_text(source, choices, progress)
+    if choices.sheet is not None:
+        return _read_sheet(source, choices, progress)
+    for sheet in source.visible:
+        try:
+            return _read_sheet(source, replace(choices, sheet=sheet), progress)
+        except NoData:
+            continue
+    raise NoData
+
+
+def read_all(path: Path, progress: Progress = SILENT) -> list[Imported]:
+    """Every visible sheet that holds data, or the one table of a text file."""
+    source = _open(path, AUTOMATIC)
+    if isinstance(source, TextFile):
+        return [_read_text(source, AUTOMATIC, progress)]
+    found = []
+    for index, sheet in enumerate(source.visible):
+        share = progress.part(index / len(source.visible), (index + 1) / len(source.visible))
+        try:
+            found.append(_read_sheet(source, ImportChoices(sheet=sheet), share))
+        except NoData:
+            continue
+    if not found:
+        raise NoData
+    if hidden := [sheet for sheet in source.sheets if sheet not in source.visible]:
+        note = msg("Hidden sheets were not opened: {names}. The import options can open them.", names=listing(hidden))
+        found[0] = replace(found[0], notes=(*found[0].notes, note))
+    return found
+
+
+def sheet_names(path: Path) -> tuple[str, ...]:
+    """Empty for anything but a sound workbook."""
+    try:
+        source = _open(path, AUTOMATIC)
+    except InputError:
+        return ()
+    return source.sheets if isinstance(source, Workbook) else ()
+
+
+def to_table(data: Any) -> Table:
+    """A table from whatever a script may pass: a path, a DataFrame, `{column: cells}` or a table."""
+    if isinstance(data, Table):
+        return data
+    if isinstance(data, str | os.PathLike):
+        return read_file(Path(data)).table
+    if not isinstance(data, Mapping) and not hasattr(data, "dtypes"):
+        raise InputError(msg("A table must be given as a file path, a DataFrame, or columns by name."))
+    columns: dict[str, Column] = {}
+    for position, (key, values) in enumerate(data.items(), start=1):
+        name = unique_name(cell_text(key) or f"V{position}", columns)
+        columns[name] = _column_from(name, values)
+    if len({len(column) for column in columns.values()}) > 1:
+        raise InputError(msg("All the columns of a table must have the same number of cells."))
+    return Table.of(columns.values())
+
+
+def _column_from(name: str, values: Any) -> Column:
+    if not hasattr(values, "dtype"):
+        return read_values(name, values)
+    if values.dtype.kind == "M" and getattr(values.dtype, "tz", None):
+        values = values.dt.tz_localize(None)
+    if values.dtype.kind in "iu" and len(values) and max(values.max(), -values.min()) >= 1e15:
+        return read_values(name, values.tolist())
+    if values.dtype.kind in "iufM":
+        return Column.of(name, values)
+    if str(values.dtype) in ("str", "string"):
+        return reread(name, pa.array(values).cast(pa.string()))
+    return read_values(name, values.astype(object).where(values.notna(), None) if hasattr(values, "notna") else values)
+
+
+def _open(path: Path, choices: ImportChoices) -> Workbook | TextFile:
+    try:
+        limits.check_file_size(path.stat().st_size)
+        data = path.read_bytes()
+    except FileNotFoundError as error:
+        raise InputError(msg("There is no file “{name}”. Check its name and folder.", name=str(path))) from error
+    except OSError as error:
+        message = msg("“{name}” cannot be read. Check that it is a file that you may open.", name=path.name)
+        raise InputError(message) from error
+    if not data or data.isspace():
+        raise InputError(msg("“{name}” is empty. Check that it was saved or downloaded in full.", name=path.name))
+    if data.startswith(SIGNATURES):
+        return Workbook(data)
+    if choices.sheet is not None:
+        raise InputError(msg("“{name}” is a text file, which has no sheets. Leave the sheet out.", name=path.name))
+    return TextFile.decode(data, choices.encoding, choices.separator)
+
+
+def _read_text(file: TextFile, choices: ImportChoices, progress: Progress) -> Imported:
+    progress.report(0.2)
+    table, notes = assemble(file.grid(), choices, progress.part(0.5, 1), file.line_of_row)
+    fact = msg(
+        "Encoding: {encoding}. Separator: {separator}.",
+        encoding=file.encoding.upper(),
+        separator=SEPARATORS.get(file.separator, file.separator),
+    )
+    resolved = replace(choices, encoding=file.encoding, separator=file.separator)
+    if file.encoding.startswith(("utf-8", "ascii")) and file.separator == ",":
+        return Imported(table, resolved, tuple(notes), (fact,))
+    return Imported(table, resolved, (*notes, fact))
+
+
+def _read_sheet(workbook: Workbook, choices: ImportChoices, progress: Progress) -> Imported:
+    assert choices.sheet is not None
+    progress.report(0.05)
+    table, notes = assemble(workbook.grid(choices.sheet), choices, progress.part(0.8, 1))
+    facts = [msg("Sheet: {name}.", name=choices.sheet)]
+    if others := [sheet for sheet in workbook.sheets if sheet != choices.sheet]:
+        facts.append(msg("Other sheets: {names}.", names=listing(others)))
+    return Imported(table, choices, tuple(notes), tuple(facts), workbook.sheets)

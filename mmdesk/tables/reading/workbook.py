@@ -1,0 +1,128 @@
+"""Excel and OpenDocument workbooks as grids."""
+
+import io
+import re
+import zipfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import python_calamine as calamine
+
+from mmdesk.errors import InputError
+from mmdesk.i18n import listing, msg
+from mmdesk.tables.kinds import cell_text, trimmed
+from mmdesk.tables.numbers import Cells, numbers_as_text
+from mmdesk.tables.reading import limits
+from mmdesk.tables.reading.choices import CellRange, ImportChoices
+from mmdesk.tables.reading.grid import Grid
+
+SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_BLOCK_ROWS = 2_000
+_HUGE = 1e15
+_DIMENSION = re.compile(rb'<dimension ref="([A-Z]+\d+:[A-Z]+\d+)"')
+_FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d+)"[^>/]*>(?!</c>)')
+
+
+class Workbook:
+    def __init__(self, data: bytes) -> None:
+        with _refusing_damage():
+            if data.startswith(SIGNATURES[0]):
+                _check_archive(data)
+            self._book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
+        sheets = [sheet for sheet in self._book.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
+        self.sheets = tuple(sheet.name for sheet in sheets)
+        self.visible = tuple(sheet.name for sheet in sheets if sheet.visible == calamine.SheetVisibleEnum.Visible)
+
+    def grid(self, name: str) -> Grid:
+        if name not in self.sheets:
+            message = msg(
+                "The workbook has no sheet “{name}”. Its sheets are: {names}.", name=name, names=listing(self.sheets)
+            )
+            raise InputError(message)
+        with _refusing_damage():
+            sheet = self._book.get_sheet_by_name(name)
+            if sheet.end is None:
+                return Grid([])
+            limits.check_shape(sheet.end[0] + 1, sheet.end[1] + 1, limits.MAX_WORKBOOK_CELLS)
+            rows = sheet.to_python(skip_empty_area=False)
+            corners = sheet.merged_cell_ranges or []
+        merged = _fill_merged(rows, corners)
+        return Grid([_column_texts(values) for values in zip(*rows, strict=True)], merged)
+
+
+@contextmanager
+def _refusing_damage() -> Iterator[None]:
+    try:
+        yield
+    except (InputError, MemoryError, KeyboardInterrupt):
+        raise
+    except BaseException as error:  # A panic in the Rust reader is no `Exception`.
+        message = msg(
+            "The workbook cannot be read: it is damaged, incomplete or locked with a password. "
+            "Download it again, or save it as .xlsx in Excel or WPS."
+        )
+        raise InputError(message) from error
+
+
+def _check_archive(data: bytes) -> None:
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        limits.check_unpacked_size(sum(entry.file_size for entry in archive.infolist()))
+        for name in archive.namelist():
+            if name.startswith("xl/worksheets/") and name.endswith(".xml"):
+                _check_extent(archive, name)
+
+
+def _check_extent(archive: zipfile.ZipFile, name: str) -> None:
+    """The reader allocates the whole rectangle around the filled cells, so one stray cell can ask for gigabytes."""
+    with archive.open(name) as part:
+        declared = _DIMENSION.search(part.read(4096))
+    area = ImportChoices(cell_range=declared[1].decode()).area(0) if declared else None
+    if area and area.bottom * area.right <= limits.MAX_WORKBOOK_CELLS:
+        return
+    if area is None and archive.getinfo(name).file_size > limits.MEGABYTE:
+        return
+    cells = _FILLED_CELL.findall(archive.read(name))  # Mere formatting also stretches the declared range.
+    if cells:
+        last_column = max({letters for letters, _ in cells}, key=lambda letters: (len(letters), letters))
+        area = ImportChoices(cell_range=f"A1:{last_column.decode()}{int(cells[-1][1])}").area(0)
+        assert area is not None
+        limits.check_shape(area.bottom, area.right, limits.MAX_WORKBOOK_CELLS)
+
+
+def _fill_merged(rows: list[list[Any]], corners: Sequence[Any]) -> tuple[CellRange, ...]:
+    merged = []
+    for (top, left), (bottom, right) in corners:
+        if top >= len(rows) or left >= len(rows[0]) or rows[top][left] == "":
+            continue
+        span = CellRange(top, left, min(bottom + 1, len(rows)), min(right + 1, len(rows[0])))
+        for row in rows[span.top : span.bottom]:
+            row[span.left : span.right] = [rows[top][left]] * (span.right - span.left)
+        merged.append(span)
+    return tuple(merged)
+
+
+def _column_texts(values: Sequence[Any]) -> Cells:
+    blocks = [_block_texts(values[start : start + _BLOCK_ROWS]) for start in range(0, len(values), _BLOCK_ROWS)]
+    return trimmed(pa.concat_arrays(blocks))
+
+
+def _block_texts(values: Sequence[Any]) -> Cells:
+    types = set(map(type, values))
+    if types == {str}:
+        return pa.array(values, pa.string())
+    if types == {float}:
+        numbers = pa.array(values, pa.float64())
+        if pc.max(pc.abs(numbers)).as_py() < _HUGE:
+            return numbers_as_text(numbers)
+    return pa.array([_text(value) for value in values], pa.string())
+
+
+def _text(value: Any) -> str | None:
+    # A huge number keeps its exponent: written out, it would be taken for an id.
+    if isinstance(value, float) and abs(value) >= _HUGE:
+        return np.format_float_scientific(value, trim="-")
+    return cell_text(value)
