@@ -1,0 +1,1 @@
+"""Chart descriptions to Matplotlib figures, and formulas to pictures."""

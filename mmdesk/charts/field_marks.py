@@ -1,0 +1,86 @@
+"""Marks that color an area by value: heat maps, contours, surfaces."""
+
+from typing import Any
+
+import numpy as np
+
+from mmdesk.charts import labels
+from mmdesk.charts.palette import INK
+from mmdesk.charts.pen import Pen
+from mmdesk.i18n import Text, format_number
+from mmdesk.report.marks import Contour, HeatMap, Surface
+
+_ANNOTATED_SIDE = 15
+_SMALLEST_LEGIBLE = 5.0
+
+
+def draw_heat_map(axes: Any, mark: HeatMap, pen: Pen) -> None:
+    matrix = np.ma.masked_invalid(np.asarray(mark.matrix, dtype=float))
+    image = axes.imshow(matrix, aspect="auto", interpolation="nearest", **_color_scale(matrix, mark.limits, pen))
+    if mark.has_key:
+        add_color_key(axes, image, mark.color_label, pen)
+    axes.spines[:].set_visible(False)
+    axes.tick_params(length=0)
+    wanted = mark.annotate if pen.edits.value_labels is None else pen.edits.value_labels
+    if wanted or (wanted is None and max(matrix.shape) <= _ANNOTATED_SIDE):
+        _annotate(axes, image, matrix, pen)
+
+
+def draw_contour(axes: Any, mark: Contour, pen: Pen) -> None:
+    z = np.asarray(mark.z, dtype=float)
+    fill, outline = (axes.contourf, axes.contour) if z.ndim == 2 else (axes.tricontourf, axes.tricontour)
+    filled = fill(mark.x, mark.y, z, levels=12, **_color_scale(z, None, pen))
+    if np.nanmax(z) > np.nanmin(z):
+        outline(mark.x, mark.y, z, levels=filled.levels, colors=INK, linewidths=0.3, alpha=0.6)
+    add_color_key(axes, filled, mark.color_label, pen)
+
+
+def draw_surface(axes: Any, mark: Surface, pen: Pen) -> None:
+    z = np.asarray(mark.z, dtype=float)
+    paint = {"linewidth": 0.1, "edgecolor": "#00000040", "rasterized": z.size > 2_500, **_color_scale(z, None, pen)}
+    if z.ndim == 2:
+        axes.plot_surface(*np.meshgrid(mark.x, mark.y), z, **paint)
+    else:
+        axes.plot_trisurf(mark.x, mark.y, z, **paint)
+    axes.view_init(mark.elevation, mark.azimuth)
+    axes.set_box_aspect(None, zoom=0.86)
+    axes.locator_params(nbins=5)
+    axes.tick_params(pad=0, labelsize="small")
+    axes.set_xlabel(pen.words(pen.edits.horizontal.label or pen.panel.x.label, pen.width * 0.3))
+    axes.set_ylabel(pen.words(pen.edits.vertical.label or pen.panel.y.label, pen.width * 0.3))
+    axes.set_zlabel(pen.words(pen.panel.secondary.label or mark.color_label, pen.height * 0.5))
+
+
+def add_color_key(axes: Any, painted: Any, label: Text, pen: Pen) -> None:
+    key = axes.figure.colorbar(painted, ax=axes, fraction=0.05, pad=0.02, aspect=28)
+    key.outline.set_linewidth(0.4)
+    key.ax.tick_params(labelsize="small", length=2)
+    key.set_label(pen.words(label, pen.height * 0.6))
+
+
+def _color_scale(values: Any, limits: tuple[float, float] | None, pen: Pen) -> dict[str, Any]:
+    finite = np.ma.masked_invalid(values).compressed()
+    low, high = limits or ((finite.min(), finite.max()) if len(finite) else (0, 1))
+    if low < 0 < high:
+        reach = max(-low, high)
+        return {"cmap": pen.theme.diverging, "vmin": -reach, "vmax": reach}
+    return {"cmap": pen.theme.sequential, "vmin": low, "vmax": high}
+
+
+def _annotate(axes: Any, image: Any, matrix: np.ma.MaskedArray, pen: Pen) -> None:
+    values = matrix.compressed()
+    if not len(values):
+        return
+    largest = np.abs(values).max()
+    decimals = 0 if np.all(values == np.round(values)) or largest >= 100 else 1 if largest >= 10 else 2
+    widest = max(labels.width(f"{value:.{decimals}f}", pen.em / pen.font_size) for value in (values.min(), largest))
+    rows, columns = matrix.shape
+    size = min(0.9 * pen.font_size, 0.55 * pen.width / columns / widest, 0.6 * pen.height / rows)
+    if size < _SMALLEST_LEGIBLE:
+        return
+    darkness = 1 - image.to_rgba(matrix)[..., :3] @ [0.299, 0.587, 0.114]
+    for row, column in np.argwhere(~np.ma.getmaskarray(matrix)):
+        value = matrix[row, column]
+        text = format_number(value if largest < 0.01 else round(value, decimals), decimals).replace("-", "−")
+        ink = "white" if darkness[row, column] > 0.5 else INK
+        axes.text(column, row, text, ha="center", va="center", size=size, color=ink, in_layout=False)

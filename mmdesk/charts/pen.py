@@ -1,0 +1,74 @@
+"""What the drawing of any mark needs: its colors, the room it has, and the user's edits."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from mmdesk.charts import labels
+from mmdesk.charts.palette import DASHES, HATCHES, MARKERS, Theme, series_color
+from mmdesk.i18n import Text, format_number, format_percent
+from mmdesk.report import ChartEdits, Panel, Style
+from mmdesk.report.marks import Mark
+from mmdesk.report.style import SeriesEdits
+
+RASTERIZE_ABOVE = 5_000
+_SANS_WIDENING = 1.2
+
+
+@dataclass(frozen=True)
+class Look:
+    """Color is never the only cue: each series also has its own marker, dashes and hatch."""
+
+    color: str
+    marker: str
+    dashes: Any
+    hatch: str
+
+
+@dataclass
+class Pen:
+    style: Style
+    theme: Theme
+    edits: ChartEdits
+    slots: dict[str, int]
+    """The place of each series in the palette."""
+    panel: Panel
+    width: float
+    height: float
+    """The panel's size in points, labels included."""
+    legend: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def font_size(self) -> float:
+        return self.edits.font_size or self.theme.font_size
+
+    @property
+    def em(self) -> float:
+        return self.font_size * (_SANS_WIDENING if (self.edits.font or self.theme.font) == "sans" else 1)
+
+    def words(self, text: Text, room: float | None = None, most_lines: int = 2) -> str:
+        said = self.style.say(text)
+        return labels.literal(said if room is None else labels.wrap(said, room, self.em, most_lines))
+
+    def number(self, value: float, *, percent: bool = False) -> str:
+        if percent:
+            return format_percent(value)
+        decimals = min(self.style.decimals, 3 if abs(value) < 1 else 2 if abs(value) < 100 else 0)
+        return format_number(value, decimals, trim=float(value).is_integer()).replace("-", "−")
+
+    def look(self, mark: Mark) -> Look:
+        look = self.look_of_slot(self.slots.get(mark.id, 0))
+        color = self._edits_of(mark).color or series_color(mark, self.theme, self.slots)
+        return Look(color, look.marker, look.dashes, look.hatch)
+
+    def look_of_slot(self, slot: int) -> Look:
+        choices: tuple[Any, ...] = (self.theme.colors, MARKERS, DASHES, HATCHES)
+        return Look(*(options[slot % len(options)] for options in choices))
+
+    def enter(self, mark: Mark, handle: Any) -> None:
+        """Lists the mark in the legend, if it has a name."""
+        name = self._edits_of(mark).name or mark.label
+        if name is not None:
+            self.legend.setdefault(self.style.say(name), handle)
+
+    def _edits_of(self, mark: Mark) -> SeriesEdits:
+        return self.edits.series.get(mark.id, SeriesEdits())
