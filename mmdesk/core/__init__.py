@@ -1,0 +1,1 @@
+"""The mathematics: typed functions on arrays. Each family loads lazily, so the window never imports SciPy."""

@@ -1,0 +1,16 @@
+from .centroids import KMeansSettings as KMeansSettings
+from .centroids import KScan as KScan
+from .centroids import fit_kmeans as fit_kmeans
+from .centroids import scan_k as scan_k
+from .partition import Silhouettes as Silhouettes
+from .partition import between_share as between_share
+from .partition import cluster_means as cluster_means
+from .partition import cluster_stds as cluster_stds
+from .partition import number_by_appearance as number_by_appearance
+from .partition import separation_indices as separation_indices
+from .partition import silhouettes as silhouettes
+from .partition import within_sum_of_squares as within_sum_of_squares
+from .space import Projection as Projection
+from .space import count_distinct_rows as count_distinct_rows
+from .space import principal_scores as principal_scores
+from .space import z_scores as z_scores

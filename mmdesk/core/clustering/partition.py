@@ -1,0 +1,94 @@
+"""Describes and scores a partition of rows. Labels here count from 0."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+SILHOUETTE_SAMPLE = 5_000
+_CHUNK_ROWS = 500
+
+
+@dataclass(frozen=True)
+class Silhouettes:
+    rows: np.ndarray
+    """The rows that were scored: all, or a seeded sample."""
+    widths: np.ndarray
+
+    @property
+    def mean(self) -> float:
+        return float(self.widths.mean())
+
+
+def number_by_appearance(labels: np.ndarray) -> np.ndarray:
+    _, first_rows, codes = np.unique(labels, return_index=True, return_inverse=True)
+    return np.argsort(np.argsort(first_rows))[codes]
+
+
+def cluster_means(x: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    sums = np.column_stack([np.bincount(labels, column) for column in x.T])
+    return sums / np.bincount(labels)[:, None]
+
+
+def cluster_stds(x: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """NaN for a cluster of one row."""
+    sizes = np.bincount(labels)[:, None]
+    spread = cluster_means((x - cluster_means(x, labels)[labels]) ** 2, labels)
+    return np.sqrt(spread * sizes / np.where(sizes > 1, sizes - 1, np.nan))
+
+
+def within_sum_of_squares(x: np.ndarray, labels: np.ndarray) -> float:
+    return float(np.sum((x - cluster_means(x, labels)[labels]) ** 2))
+
+
+def between_share(x: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Each column's share of variance that lies between the clusters; NaN for a constant column."""
+    centered = x - x.mean(axis=0)
+    between = np.bincount(labels) @ cluster_means(centered, labels) ** 2
+    total = np.sum(centered**2, axis=0)
+    return between / np.where((np.ptp(x, axis=0) > 0) & (total > 0), total, np.nan)
+
+
+def separation_indices(x: np.ndarray, labels: np.ndarray) -> tuple[float | None, float | None]:
+    """Calinski-Harabasz and Davies-Bouldin."""
+    sizes = np.bincount(labels)
+    k = len(sizes)
+    if k < 2:
+        return None, None
+    centers = cluster_means(x, labels)
+    squared = np.sum((x - centers[labels]) ** 2, axis=1)
+    between = float(sizes @ np.sum((centers - x.mean(axis=0)) ** 2, axis=1))
+    is_tight = squared.sum() <= 1e-20 * between
+    calinski_harabasz = None if is_tight else between / (k - 1) / (float(squared.sum()) / (len(x) - k))
+    scatter = np.bincount(labels, np.sqrt(squared)) / sizes
+    apart = cdist(centers, centers)
+    ratios = (scatter[:, None] + scatter) / np.where(apart > 0, apart, np.inf)
+    return calinski_harabasz, float(ratios.max(axis=1).mean())
+
+
+def silhouettes(
+    x: np.ndarray, partitions: Sequence[np.ndarray], seed: int = 0, metric: str = "euclidean"
+) -> list[Silhouettes]:
+    """Rousseeuw's (1987) widths for several partitions at once, since the distances are the costly part."""
+    rows = np.arange(len(x))
+    if len(x) > SILHOUETTE_SAMPLE:
+        rows = np.sort(np.random.default_rng(seed).choice(len(x), SILHOUETTE_SAMPLE, replace=False))
+    points = np.ascontiguousarray(x[rows])
+    memberships = [labels[rows, None] == np.unique(labels[rows]) for labels in partitions]
+    everyone = np.hstack(memberships).astype(float)
+    chunks = np.split(points, range(_CHUNK_ROWS, len(points), _CHUNK_ROWS))
+    sums = np.vstack([cdist(chunk, points, metric) @ everyone for chunk in chunks])
+    cuts = np.cumsum([member.shape[1] for member in memberships])[:-1]
+    by_partition = zip(np.hsplit(sums, cuts), memberships, strict=True)
+    return [Silhouettes(rows, _widths(distance_sums, member)) for distance_sums, member in by_partition]
+
+
+def _widths(distance_sums: np.ndarray, member: np.ndarray) -> np.ndarray:
+    sizes = member.sum(axis=0)
+    companions = member @ sizes - 1
+    own = distance_sums[member] / np.maximum(companions, 1)
+    nearest = np.where(member, np.inf, distance_sums / sizes).min(axis=1)
+    larger = np.maximum(own, nearest)
+    is_defined = (companions > 0) & (larger > 0) & np.isfinite(larger)
+    return np.divide(nearest - own, larger, out=np.zeros(len(own)), where=is_defined)

@@ -1,0 +1,36 @@
+"""The space in which rows are clustered."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Projection:
+    scores: np.ndarray
+    """On every principal component, not rescaled."""
+    variance_shares: np.ndarray
+
+    def components_for(self, share: float) -> int:
+        reached = np.cumsum(self.variance_shares) >= share - 1e-12
+        return int(reached.argmax()) + 1
+
+
+def z_scores(x: np.ndarray) -> np.ndarray:
+    """Of columns that all vary."""
+    scaled = (x - x.mean(axis=0)) / np.ptp(x, axis=0)
+    return scaled / scaled.std(axis=0, ddof=1)
+
+
+def principal_scores(x: np.ndarray) -> Projection:
+    centered = x - x.mean(axis=0)
+    variances, vectors = np.linalg.eigh(centered.T @ centered)
+    variances, vectors = np.maximum(variances[::-1], 0), vectors[:, ::-1]
+    largest = vectors[np.abs(vectors).argmax(axis=0), np.arange(len(vectors))]
+    return Projection(centered @ (vectors * np.sign(largest)), variances / variances.sum())
+
+
+def count_distinct_rows(x: np.ndarray, enough: int) -> int:
+    """Exact below `enough`. The first rows usually settle it, which spares sorting a large table."""
+    count = len(np.unique(x[: 20 * enough], axis=0))
+    return count if count >= enough else len(np.unique(x, axis=0))

@@ -1,0 +1,14 @@
+from .ideal_solution import Closeness as Closeness
+from .ideal_solution import Normalized as Normalized
+from .ideal_solution import Stability as Stability
+from .ideal_solution import normalize_for_topsis as normalize_for_topsis
+from .ideal_solution import topsis as topsis
+from .ideal_solution import weight_stability as weight_stability
+from .indicators import Direction as Direction
+from .indicators import min_max as min_max
+from .indicators import orient as orient
+from .indicators import rank_descending as rank_descending
+from .objective_weights import CriticWeights as CriticWeights
+from .objective_weights import EntropyWeights as EntropyWeights
+from .objective_weights import critic_weights as critic_weights
+from .objective_weights import entropy_weights as entropy_weights

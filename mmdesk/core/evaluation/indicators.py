@@ -1,0 +1,52 @@
+"""Puts indicators on one footing: larger is better, from 0 to 1."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+TIE_DECIMALS = 10
+_ROUNDING = 4 * np.finfo(float).eps
+
+
+@dataclass(frozen=True)
+class Direction:
+    """A benefit unless it is a cost or has a best interval. A best value is an interval of no width."""
+
+    is_cost: bool = False
+    best: tuple[float, float] | None = None
+
+
+def orient(x: np.ndarray, directions: Sequence[Direction]) -> np.ndarray:
+    oriented = np.empty_like(x)
+    for j, direction in enumerate(directions):
+        noise = _ROUNDING * np.abs(x[:, j]).max()
+        column = _leveled(x[:, j], noise)
+        if direction.best is not None:
+            low, high = direction.best
+            distance = _leveled(np.maximum(np.maximum(low - column, column - high), 0), noise)
+            oriented[:, j] = 1 - distance / distance.max() if distance.max() > noise else 1
+        else:
+            oriented[:, j] = column.max() - column if direction.is_cost else column
+    return oriented
+
+
+def min_max(x: np.ndarray) -> np.ndarray:
+    """Each column from 0 to 1; a constant one is 0."""
+    span = np.ptp(x, axis=0)
+    return (x - x.min(axis=0)) / np.where(span > 0, span, 1)
+
+
+def rank_descending(scores: np.ndarray) -> np.ndarray:
+    """1 for the highest score. Scores that agree to 10 decimals share the best of their ranks."""
+    keys = -np.round(scores, TIE_DECIMALS)
+    order = np.argsort(keys)
+    is_new = np.diff(keys[order], prepend=-np.inf) > 0
+    ranks = np.empty(len(scores), dtype=np.int64)
+    ranks[order] = np.maximum.accumulate(np.arange(1, len(scores) + 1) * is_new)
+    return ranks
+
+
+def _leveled(column: np.ndarray, noise: float) -> np.ndarray:
+    """Differences that are only rounding would be stretched to the whole range by min-max scaling."""
+    return np.full_like(column, column.max()) if np.ptp(column) <= noise else column

@@ -1,0 +1,77 @@
+"""Finds the methods. A module joins the catalog by defining `METHOD`."""
+
+import difflib
+import importlib
+import pkgutil
+from functools import cache
+from importlib.util import find_spec
+
+import mmdesk.methods
+from mmdesk.errors import InputError
+from mmdesk.i18n import LANGUAGES, Message, msg, render
+from mmdesk.methods.declaration import Family, Method, Variant
+
+
+@cache
+def families() -> dict[str, Family]:
+    names = [module.name for module in pkgutil.iter_modules(mmdesk.methods.__path__) if module.ispkg]
+    packages = {name: importlib.import_module(f"mmdesk.methods.{name}") for name in names}
+    found = {name: package.FAMILY for name, package in packages.items() if hasattr(package, "FAMILY")}
+    return dict(sorted(found.items(), key=lambda item: item[1].order))
+
+
+@cache
+def all_methods() -> tuple[Method, ...]:
+    methods = []
+    for name, family in families().items():
+        package = importlib.import_module(f"mmdesk.methods.{name}")
+        present = [module.name for module in pkgutil.iter_modules(package.__path__)]
+        ordered = dict.fromkeys([*(listed for listed in family.methods if listed in present), *present])
+        modules = [importlib.import_module(f"{package.__name__}.{module}") for module in ordered]
+        methods += [module.METHOD for module in modules if hasattr(module, "METHOD")]
+    return tuple(methods)
+
+
+@cache
+def find_method(method_id: str) -> Method:
+    """Imports only that method's module, which keeps the command line quick."""
+    for family in families() if method_id.isidentifier() else ():
+        name = f"mmdesk.methods.{family}.{method_id}"
+        if find_spec(name) and (method := getattr(importlib.import_module(name), "METHOD", None)):
+            return method
+    nearest = difflib.get_close_matches(method_id.lower(), [method.id for method in all_methods()], n=3, cutoff=0)
+    message = msg(
+        "There is no method “{name}”. The nearest are {nearest}; “mmdesk methods” lists them all.",
+        name=method_id,
+        nearest=nearest,
+    )
+    raise InputError(message)
+
+
+def search(query: str) -> list[Method]:
+    """The methods that match every word, best match first."""
+    words = [_plain(word) for word in query.split()]
+    if not words:
+        return list(all_methods())
+    ranked = []
+    for method in all_methods():
+        variants = [name for variant in method.variants for name in _names(variant.name)]
+        terms = [_plain(term) for term in (method.id, *_names(method.name), *method.aliases, *variants)]
+        if all(any(word in term for term in terms) for word in words):
+            whole = "".join(words)
+            ranked.append(((whole not in terms[:3], not any(whole in term for term in terms[:3])), method))
+    return [method for _, method in sorted(ranked, key=lambda entry: entry[0])]
+
+
+def matching_variants(method: Method, query: str) -> list[Variant]:
+    """Those that the query names, or else all."""
+    named = [variant for variant in method.variants if query and _plain(query) in _plain("".join(_names(variant.name)))]
+    return named or list(method.variants)
+
+
+def _names(name: Message) -> list[str]:
+    return [render(name, language) for language in LANGUAGES]
+
+
+def _plain(text: str) -> str:
+    return "".join(character for character in text.casefold() if character.isalnum())

@@ -1,0 +1,4 @@
+from mmdesk.i18n import msg
+from mmdesk.methods import Family
+
+FAMILY = Family(msg("Clustering and association"), icon="mdi6.chart-bubble", order=90, methods=("kmeans",))

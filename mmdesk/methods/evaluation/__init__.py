@@ -1,0 +1,6 @@
+from mmdesk.i18n import msg
+from mmdesk.methods import Family
+
+FAMILY = Family(
+    msg("Evaluation and decision"), icon="mdi6.podium", order=40, methods=("topsis", "entropy_weight", "critic_weight")
+)

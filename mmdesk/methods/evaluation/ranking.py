@@ -1,0 +1,137 @@
+"""The tables, charts, sentences and formulas that every ranking report has."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mmdesk.i18n import Message, Text, listing, msg
+from mmdesk.methods import RowNames
+from mmdesk.methods.evaluation.indicators import Indicators, describe_direction
+from mmdesk.report import Axis, Cells, Chart, Formula, Panel, TableBlock
+from mmdesk.report.marks import Bars
+from mmdesk.tables import Column
+
+MOST_BARS = 20
+SCORE = msg("Score")
+RANK = msg("Rank")
+WEIGHT = msg("Weight")
+INDICATOR = msg("Indicator")
+
+MIN_MAX_LINE = r"z_{ij} = \frac{y_{ij} - \min_i y_{ij}}{\max_i y_{ij} - \min_i y_{ij}}"
+WEIGHTED_SUM_LINE = r"S_i = \sum_{j=1}^{m} w_j z_{ij}"
+ENTROPY_LINES = (
+    r"e_j = -\frac{1}{\ln n} \sum_{i=1}^{n} p_{ij} \ln p_{ij}",
+    r"w_j = \frac{1 - e_j}{\sum_{k=1}^{m} \left(1 - e_k\right)}",
+)
+SHARE_LINE = r"p_{ij} = \frac{z_{ij}}{\sum_{k=1}^{n} z_{kj}}"
+CRITIC_LINES = (
+    r"C_j = \sigma_j \sum_{k=1}^{m} \left(1 - r_{jk}\right)",
+    r"w_j = \frac{C_j}{\sum_{k=1}^{m} C_k}",
+)
+
+
+def indicator_table(
+    indicators: Indicators, title: Text, figures: Sequence[Cells], note: Text | None = None
+) -> TableBlock:
+    """Every such table repeats the directions: a cost left marked as a benefit is the commonest mistake."""
+    directions = [describe_direction(direction) for direction in indicators.directions]
+    columns = [Cells(INDICATOR, indicators.columns), Cells(msg("Direction"), directions), *figures]
+    return TableBlock("weights", title, columns, note)
+
+
+def ranking_table(names: RowNames, ranks: np.ndarray, figures: Sequence[Cells]) -> TableBlock:
+    order = np.argsort(ranks, kind="stable")
+    ordered = [Cells(cells.header, cells.values[order], cells.format) for cells in figures]
+    return TableBlock("ranking", msg("Scores and ranking"), [names.cells(order), *ordered, Cells(RANK, ranks[order])])
+
+
+def leading_rows(ranks: np.ndarray, most: int = MOST_BARS) -> np.ndarray:
+    return np.argsort(ranks, kind="stable")[:most]
+
+
+def score_chart(names: RowNames, scores: np.ndarray, ranks: np.ndarray, measure: Message = SCORE) -> Chart:
+    shown = leading_rows(ranks)
+    title = (
+        msg("Scores, best first") if len(shown) == len(ranks) else msg("Scores of the top {count}", count=len(shown))
+    )
+    bars = Bars("scores", scores[shown])
+    return Chart.of(
+        "score_bars", title, Panel([bars], Axis(names.header, names.pick(shown)), Axis(measure), horizontal=True)
+    )
+
+
+def weight_chart(columns: Sequence[str], title: Text, series: Sequence[Bars]) -> Chart:
+    """Sorted by the first series."""
+    order = np.argsort(-np.asarray(series[0].values), kind="stable")[: 2 * MOST_BARS]
+    bars = [Bars(one.id, np.asarray(one.values)[order], label=one.label) for one in series]
+    panel = Panel(bars, Axis(INDICATOR, [columns[index] for index in order]), Axis(WEIGHT), horizontal=True)
+    note = msg("The {count} largest weights are shown.", count=len(order)) if len(order) < len(columns) else None
+    return Chart.of("weight_bars", title, panel, note)
+
+
+def score_columns(indicators: Indicators, scores: np.ndarray, ranks: np.ndarray) -> list[Column]:
+    return [indicators.rows.column(SCORE, scores), indicators.rows.column(RANK, ranks)]
+
+
+def leader_sentence(names: RowNames, scores: np.ndarray, ranks: np.ndarray) -> Message:
+    first, second = leading_rows(ranks, 2)
+    if ranks[second] == 1:
+        tied = np.flatnonzero(ranks == 1)
+        return msg(
+            "Of {n} rows, {count} tie for first with a score of {score}: {leaders}.",
+            n=len(ranks),
+            count=len(tied),
+            score=scores[first],
+            leaders=[names[row] for row in tied[:5]],
+        )
+    return msg(
+        "Of {n} rows, {leader} ranks first with a score of {score}, ahead of {runner_up} with {second_score}.",
+        n=len(ranks),
+        leader=names[first],
+        score=scores[first],
+        runner_up=names[second],
+        second_score=scores[second],
+    )
+
+
+def weights_sentence(columns: Sequence[str], weights: np.ndarray) -> Message:
+    heaviest = np.argsort(-weights, kind="stable")[:3]
+    entries = [msg("{column} ({weight:percent})", column=columns[index], weight=weights[index]) for index in heaviest]
+    return msg("The most weight goes to {columns}.", columns=listing(entries))
+
+
+def orientation_formulas(indicators: Indicators, *, costs: bool = True) -> list[Formula]:
+    """One for each kind of direction in use."""
+    formulas = []
+    directions = indicators.directions
+    if costs and any(direction.is_cost for direction in directions):
+        formulas.append(
+            Formula("orient_cost", msg("Orienting a smaller-is-better indicator"), [r"y_{ij} = \max_i x_{ij} - x_{ij}"])
+        )
+    ends = [direction.best for direction in directions if direction.best]
+    scaled = r"y_{ij} = 1 - \frac{d_{ij}}{\max_i d_{ij}}"
+    if any(low == high for low, high in ends):
+        line = scaled + r", \quad d_{ij} = \left|x_{ij} - c_j\right|"
+        formulas.append(Formula("orient_value", msg("Orienting an indicator that is best at the value c"), [line]))
+    if any(low < high for low, high in ends):
+        line = scaled + r", \quad d_{ij} = \max\left(a_j - x_{ij}, x_{ij} - b_j, 0\right)"
+        formulas.append(Formula("orient_interval", msg("Orienting an indicator that is best from a to b"), [line]))
+    return formulas
+
+
+def scaling_formula(line: str = MIN_MAX_LINE) -> Formula:
+    note = msg("There are n rows and m indicators; y is the oriented value, which is x where larger is better.")
+    return Formula("scaling", msg("Normalization"), [line], note=note)
+
+
+def weighting_formulas(kind: str) -> list[Formula]:
+    if kind == "entropy":
+        return [
+            Formula(
+                "weighting", msg("Entropy weights"), [SHARE_LINE, *ENTROPY_LINES], note=msg("0 ln 0 is taken as 0.")
+            )
+        ]
+    if kind == "critic":
+        note = msg("σ is the standard deviation of z, and r is the Pearson correlation between two columns of z.")
+        return [Formula("weighting", msg("CRITIC weights"), CRITIC_LINES, note=note)]
+    return []

@@ -1,0 +1,4 @@
+from mmdesk.i18n import msg
+from mmdesk.methods import Family
+
+FAMILY = Family(msg("Forecasting"), icon="mdi6.trending-up", order=50, methods=("gm11",))

@@ -1,0 +1,32 @@
+"""Option values that point into a project. They are replaced by the report or table before a run."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class StepLink:
+    id: str
+
+
+@dataclass(frozen=True)
+class TableLink:
+    id: str
+
+
+def links_in(value: Any) -> Iterator[StepLink | TableLink]:
+    if isinstance(value, StepLink | TableLink):
+        yield value
+    elif isinstance(value, Mapping | list | tuple):
+        for item in value.values() if isinstance(value, Mapping) else value:
+            yield from links_in(item)
+
+
+def substituted(value: Any, substitute: Callable[[Any], Any]) -> Any:
+    """A copy of nested options with `substitute` applied to every key and leaf."""
+    if isinstance(value, Mapping):
+        return {substitute(key): substituted(item, substitute) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [substituted(item, substitute) for item in value]
+    return substitute(value)

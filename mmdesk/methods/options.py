@@ -1,0 +1,110 @@
+"""The base of every method's `Options`. Each field is `Annotated` with a kind from `fields`."""
+
+import difflib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from mmdesk.errors import InputError
+from mmdesk.i18n import Message, msg
+from mmdesk.methods.fields import Field
+from mmdesk.tables import Table
+
+
+@dataclass(frozen=True)
+class Option:
+    name: str
+    field: Field
+    default: Any
+    required: bool
+
+    def blame(self, problem: Message) -> InputError:
+        message = msg("{label} ({name}): {fault}", label=self.field.label, name=self.name, fault=problem)
+        return InputError(message, self.name)
+
+
+class BaseOptions(BaseModel):
+    # Building the validators is put off until a run, so that the method tree appears at once.
+    model_config = ConfigDict(frozen=True, arbitrary_types_allowed=True, defer_build=True, protected_namespaces=())
+
+    @classmethod
+    def declared(cls) -> tuple[Option, ...]:
+        return _declared(cls)
+
+    @classmethod
+    def parse(cls, given: Mapping[str, Any], table: Table) -> Self:
+        """Options as a user or script gave them, checked against the table. None or a blank takes the default."""
+        declared = {option.name: option for option in cls.declared()}
+        for name in given:
+            if name not in declared:
+                nearest = difflib.get_close_matches(name, declared, n=3, cutoff=0)
+                message = msg("There is no option “{name}”. The nearest are {nearest}.", name=name, nearest=nearest)
+                raise InputError(message)
+        parsed = {}
+        for option in declared.values():
+            value = given.get(option.name)
+            try:
+                if value is not None and not _is_blank(value):
+                    parsed[option.name] = option.field.parse(value, table)
+                elif option.required:
+                    raise InputError(msg("This must be filled in."))
+            except InputError as error:
+                raise option.blame(error.message) from error
+        try:
+            return cls(**parsed)
+        except ValidationError as error:
+            option = declared[str(error.errors()[0]["loc"][0])]
+            raise option.blame(
+                msg("This value does not have the right form. {help}", help=option.field.help)
+            ) from error
+
+    @classmethod
+    def suggested(cls, table: Table, given: Mapping[str, Any] | None = None) -> dict[str, Any]:
+        """`given`, with sensible columns filled into the fields that it leaves open."""
+        options = dict(given or {})
+        for option in cls.declared():
+            if option.name not in options and option.field.is_shown(cls.defaults() | options):
+                taken = cls.columns_named(options, table.names)
+                free = [column for column in table.columns if column.name not in taken]
+                if suggestion := option.field.suggest(free):
+                    options[option.name] = suggestion
+        return options
+
+    @classmethod
+    def defaults(cls) -> dict[str, Any]:
+        return {option.name: option.default for option in cls.declared()}
+
+    @classmethod
+    def columns_named(cls, given: Mapping[str, Any], names: Sequence[str]) -> list[str]:
+        options = [option for option in cls.declared() if given.get(option.name) is not None]
+        return [name for option in options for name in option.field.columns(given[option.name], names)]
+
+    @classmethod
+    def renamed(cls, given: Mapping[str, Any], names: Mapping[str, str]) -> dict[str, Any]:
+        """The same options after columns were renamed from the keys of `names` to its values."""
+        options = [option for option in cls.declared() if given.get(option.name) is not None]
+        return dict(given) | {option.name: option.field.renamed(given[option.name], names) for option in options}
+
+    @classmethod
+    def renamed_in_other(cls, given: Mapping[str, Any], names: Mapping[str, str]) -> dict[str, Any]:
+        options = [option for option in cls.declared() if given.get(option.name) is not None]
+        return dict(given) | {
+            option.name: option.field.renamed_in_other(given[option.name], names) for option in options
+        }
+
+
+@cache
+def _declared(model: type[BaseOptions]) -> tuple[Option, ...]:
+    options = []
+    for name, info in model.model_fields.items():
+        field = next(entry for entry in info.metadata if isinstance(entry, Field))
+        default = None if info.is_required() else info.get_default(call_default_factory=True)
+        options.append(Option(name, field, default, info.is_required()))
+    return tuple(options)
+
+
+def _is_blank(value: Any) -> bool:
+    return isinstance(value, str | list | tuple | dict) and not value

@@ -1,0 +1,4 @@
+from mmdesk.i18n import msg
+from mmdesk.methods import Family
+
+FAMILY = Family(msg("Statistics and tests"), icon="mdi6.sigma", order=30, methods=("describe",))

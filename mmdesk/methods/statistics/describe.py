@@ -1,0 +1,217 @@
+from __future__ import annotations
+
+from typing import Annotated
+
+import numpy as np
+
+from mmdesk.core import statistics as core
+from mmdesk.engine.progress import Progress
+from mmdesk.errors import InputError
+from mmdesk.i18n import Message, Text, listing, msg, sentences
+from mmdesk.methods import BaseOptions, Example, Inputs, Method, fields
+from mmdesk.methods.statistics.samples import STUDENTS
+from mmdesk.report import Axis, Block, Cells, Chart, Panel, Reading, Remark, Report, TableBlock
+from mmdesk.report.marks import Bars, Box, Boxes, Histogram
+from mmdesk.tables.levels import Levels
+
+MAX_GROUPS = 500
+_MOST_CHARTS = 30
+_MOST_BARS = 20
+_MOST_SENTENCES = 3
+COUNT = msg("Count")
+VARIABLE = msg("Variable")
+
+
+class Options(BaseOptions):
+    columns: Annotated[
+        list[str],
+        fields.Columns(
+            msg("Columns"), msg("Numbers are summarized, and text is counted."), kinds=fields.ANY_KIND, role="measure"
+        ),
+    ]
+    group: Annotated[
+        str | None,
+        fields.Column(msg("Group by"), msg("Also summarizes each group of rows by itself."), kinds=fields.ANY_KIND),
+    ] = None
+    alpha: Annotated[float, fields.ALPHA] = 0.05
+
+
+def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
+    _refuse_empty_columns(inputs, options)
+    rows = inputs.all_rows()
+    samples = {name: inputs.numbers(name) for name in options.columns if inputs.is_numeric(name)}
+    categories = {name: rows.levels(name) for name in options.columns if name not in samples}
+    summaries = {name: core.summarize(samples[name], options.alpha) for name in progress.each(list(samples))}
+    groups = _read_groups(inputs, options.group) if options.group else {}
+    by_group = {
+        level: {name: core.summarize(values[members], options.alpha) for name, values in samples.items()}
+        for level, members in groups.items()
+    }
+    constant = [name for name, summary in summaries.items() if summary.min == summary.max]
+    if constant := constant + [name for name, levels in categories.items() if len(levels) == 1]:
+        inputs.warn("constant_column", msg("Every filled cell is the same in {columns}.", columns=listing(constant)))
+
+    blocks: list[Block] = [Reading(_reading(samples, summaries, categories))]
+    if summaries:
+        blocks += _summary_tables(summaries, options.alpha)
+    if summaries and options.group:
+        blocks.append(_group_table(options.group, by_group))
+    blocks += [_distribution_chart(name, samples[name], options.group, groups) for name in list(samples)[:_MOST_CHARTS]]
+    if len(samples) > _MOST_CHARTS:
+        blocks.append(Remark("more_charts", msg("Charts are drawn for the first {count} columns.", count=_MOST_CHARTS)))
+    for name, levels in categories.items():
+        blocks += _frequency_blocks(name, levels)
+    frequencies = {
+        name: dict(zip(levels.names, levels.counts().tolist(), strict=True)) for name, levels in categories.items()
+    }
+    return Report({"summary": summaries, "frequencies": frequencies, "by_group": by_group or None}, blocks)
+
+
+def _refuse_empty_columns(inputs: Inputs, options: Options) -> None:
+    for name in (*options.columns, options.group):
+        if name is not None and not inputs.table[name].filled().any():
+            raise InputError(msg("“{column}” has no filled cell. Leave it out.", column=name), "columns")
+
+
+def _read_groups(inputs: Inputs, group: str) -> dict[str, np.ndarray]:
+    levels = inputs.all_rows().levels(group)
+    if len(levels) > MAX_GROUPS:
+        message = msg(
+            "“{column}” has {count} different values, and the limit is {limit} groups. Choose a column of categories.",
+            column=group,
+            count=len(levels),
+            limit=MAX_GROUPS,
+        )
+        raise InputError(message, "group")
+    return {level: np.flatnonzero(levels.codes == code) for code, level in enumerate(levels.names)}
+
+
+def _reading(
+    samples: dict[str, np.ndarray], summaries: dict[str, core.Summary], categories: dict[str, Levels]
+) -> Message:
+    parts = [
+        msg(
+            "“{column}” averages {mean} with a standard deviation of {std}, and runs from {min} to {max}.",
+            column=name,
+            mean=summary.mean,
+            std=summary.std,
+            min=summary.min,
+            max=summary.max,
+        )
+        for name, summary in list(summaries.items())[:_MOST_SENTENCES]
+    ]
+    if skewed := [name for name, summary in summaries.items() if abs(summary.skewness or 0) > 1]:
+        medians = listing(msg("{column} ({value})", column=name, value=summaries[name].median) for name in skewed)
+        parts.append(msg("For skewed columns, quote the median: {medians}.", medians=medians))
+    for name in [name for name, summary in summaries.items() if summary.outliers][:_MOST_SENTENCES]:
+        values = samples[name]
+        box = Box.of(values[~np.isnan(values)])
+        rows = (np.flatnonzero((values < box.low) | (values > box.high)) + 1).tolist()
+        parts.append(
+            msg(
+                "“{column}” has {count:an outlier in row|outliers in rows} {rows}.",
+                column=name,
+                count=len(rows),
+                rows=listing(rows, 5),
+            )
+        )
+    for name, levels in list(categories.items())[:_MOST_SENTENCES]:
+        counts = levels.counts()
+        commonest = {"level": levels.names[counts.argmax()], "share": counts.max() / counts.sum()}
+        parts.append(msg("The commonest value of “{column}” is “{level}” ({share:percent}).", column=name, **commonest))
+    return sentences(*parts)
+
+
+def _figures(summaries: list[core.Summary], headers: dict[str, Text]) -> list[Cells]:
+    return [Cells(header, [getattr(summary, name) for summary in summaries]) for name, header in headers.items()]
+
+
+_MAIN_FIGURES: dict[str, Text] = {
+    "n": "n",
+    "mean": msg("Mean"),
+    "std": msg("Std. deviation"),
+    "min": msg("Minimum"),
+    "median": msg("Median"),
+    "max": msg("Maximum"),
+}
+
+
+def _summary_tables(summaries: dict[str, core.Summary], alpha: float) -> list[TableBlock]:
+    names, each = Cells(VARIABLE, list(summaries)), list(summaries.values())
+    shape: dict[str, Text] = {
+        "q1": "Q1",
+        "q3": "Q3",
+        "skewness": msg("Skewness"),
+        "kurtosis": msg("Kurtosis"),
+        "cv": msg("CV"),
+        "outliers": msg("Outliers"),
+    }
+    precision: dict[str, Text] = {
+        "missing": msg("Missing"),
+        "variance": msg("Variance"),
+        "standard_error": msg("Std. error"),
+    }
+    limits = [
+        Cells(msg("Lower {level:percent}", level=1 - alpha), [summary.ci and summary.ci[0] for summary in each]),
+        Cells(msg("Upper {level:percent}", level=1 - alpha), [summary.ci and summary.ci[1] for summary in each]),
+    ]
+    note = msg("Quartiles are as in Excel; SPSS's differ a little. Outliers lie over 1.5 IQR beyond the quartiles.")
+    return [
+        TableBlock("summary", msg("Descriptive statistics"), [names, *_figures(each, _MAIN_FIGURES)]),
+        TableBlock("shape", msg("Shape of the distributions"), [names, *_figures(each, shape)], note),
+        TableBlock(
+            "precision",
+            msg("Variance, and the confidence interval of the mean"),
+            [names, *_figures(each, precision), *limits],
+        ),
+    ]
+
+
+def _group_table(group: str, by_group: dict[str, dict[str, core.Summary]]) -> TableBlock:
+    names = next(iter(by_group.values()))
+    pairs = [(name, level) for name in names for level in by_group]
+    cells = [
+        Cells(VARIABLE, [name for name, _ in pairs]),
+        Cells(group, [level for _, level in pairs]),
+        *_figures([by_group[level][name] for name, level in pairs], _MAIN_FIGURES),
+    ]
+    return TableBlock("by_group", msg("Descriptive statistics by {group}", group=group), cells)
+
+
+def _distribution_chart(name: str, values: np.ndarray, group: str | None, groups: dict[str, np.ndarray]) -> Chart:
+    filled = ~np.isnan(values)
+    edges = core.bin_edges(values[filled])
+    histogram = Histogram("values", edges, np.histogram(values[filled], edges)[0])
+    parts = [values[members][filled[members]] for members in groups.values()] or [values[filled]]
+    boxes = Boxes("values", [Box.of(part) if len(part) else None for part in parts])
+    across = Axis(group, list(groups)) if group else Axis(categories=[name])
+    panels = [Panel([histogram], Axis(name), Axis(COUNT, whole=True)), Panel([boxes], across, Axis(name))]
+    return Chart(f"distribution:{name}", msg("Distribution of {column}", column=name), panels)
+
+
+def _frequency_blocks(name: str, levels: Levels) -> list[Block]:
+    counts = levels.counts()
+    shares = counts / counts.sum()
+    cells = [
+        Cells(name, levels.names),
+        Cells(COUNT, counts),
+        Cells(msg("Percent"), shares, "percent"),
+        Cells(msg("Cumulative percent"), shares.cumsum(), "percent"),
+    ]
+    shown = np.argsort(-counts, kind="stable")[:_MOST_BARS]
+    across = Axis(name, [levels.names[index] for index in shown])
+    panel = Panel([Bars("counts", counts[shown])], across, Axis(COUNT, whole=True), horizontal=True)
+    note = msg("The {count} commonest values are shown.", count=_MOST_BARS) if len(levels) > _MOST_BARS else None
+    title = msg("Frequencies of {column}", column=name)
+    return [TableBlock(f"frequencies:{name}", title, cells), Chart.of(f"bars:{name}", title, panel, note)]
+
+
+METHOD = Method(
+    id="describe",
+    name=msg("Descriptive statistics"),
+    summary=msg("A first look at the data: averages, spread, outliers and counts, for all rows or by group."),
+    aliases=("summary", "frequency", "频数分析", "分类汇总", "变异系数", "偏度", "峰度", "箱线图"),
+    options=Options,
+    run=run,
+    examples=[Example({"columns": ["Exam score", "Study hours", "Commute"], "group": "Class"}, STUDENTS)],
+)
