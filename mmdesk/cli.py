@@ -1,0 +1,24 @@
+"""The `mmdesk` command. Opening the window loads nothing else, so that it paints at once."""
+
+import io
+import multiprocessing
+import sys
+from pathlib import Path
+
+COMMANDS = ("methods", "run", "show", "update", "export")
+
+
+def main() -> None:
+    multiprocessing.freeze_support()
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")  # A GBK console lacks some mathematical signs.
+    arguments = sys.argv[1:]
+    if arguments and (arguments[0] in COMMANDS or arguments[0].startswith("-")):
+        from mmdesk.commands import app
+
+        app(prog_name="mmdesk")
+    else:
+        from mmdesk.gui.launch import open_window
+
+        sys.exit(open_window([Path(argument) for argument in arguments]))

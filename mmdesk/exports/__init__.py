@@ -1,0 +1,1 @@
+"""Reports, projects and tables to files, one module a format."""
