@@ -1,0 +1,1 @@
+"""The form of a method, made from its options."""

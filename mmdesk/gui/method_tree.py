@@ -1,0 +1,82 @@
+"""The searchable tree of methods."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
+
+from mmdesk.gui.theme import colors, icon
+from mmdesk.gui.widgets import label, stack, tip
+from mmdesk.i18n import tr
+from mmdesk.methods import Method, Variant, catalog
+
+_OPEN_BY_DEFAULT_UP_TO = 24
+
+
+class MethodTree(QWidget):
+    chosen = Signal(str, object)
+    """A method's id, and the options of the variant that was picked."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.search = QLineEdit(placeholderText=tr("Search methods"), clearButtonEnabled=True)
+        self.search.setAccessibleName(tr("Search methods"))
+        self.search.addAction(icon("mdi6.magnify"), QLineEdit.ActionPosition.LeadingPosition)
+        self.tree = QTreeWidget()
+        self.tree.setHeaderHidden(True)
+        self.tree.setIndentation(14)
+        self.tree.setAccessibleName(tr("Methods"))
+        self.tree.setProperty("role", "side")
+        self.tree.setExpandsOnDoubleClick(False)
+        self._nothing = label(tr("No method matches. Try another word, in Chinese or English."), "muted")
+        self._entries: dict[int, tuple[Method, Variant | None]] = {}
+        self.setLayout(stack(self.search, self._nothing, self.tree, margin=8))
+        self.search.textChanged.connect(self._fill)
+        self.search.returnPressed.connect(lambda: self._pick(self.tree.currentItem()))
+        self.tree.itemClicked.connect(self._pick)
+        self._fill("")
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Down:
+            self.tree.setFocus()
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.tree.hasFocus():
+            self._pick(self.tree.currentItem())
+        else:
+            super().keyPressEvent(event)
+
+    def _fill(self, query: str) -> None:
+        self.tree.clear()
+        self._entries.clear()
+        methods = catalog.search(query)
+        branches: dict[str, QTreeWidgetItem] = {}
+        for method in methods:
+            if method.family not in branches:
+                family = catalog.families()[method.family]
+                branches[method.family] = QTreeWidgetItem(self.tree, [str(family.name)])
+                branches[method.family].setIcon(0, icon(family.icon, colors().accent))
+            if not method.variants:
+                self._add_leaf(branches[method.family], method, None)
+            for variant in catalog.matching_variants(method, query):
+                self._add_leaf(branches[method.family], method, variant)
+        self._nothing.setVisible(not methods)
+        if query.strip() or len(self._entries) <= _OPEN_BY_DEFAULT_UP_TO:
+            self.tree.expandAll()
+        if query.strip() and methods and (best := branches[methods[0].family].child(0)):
+            self.tree.setCurrentItem(best)
+
+    def _add_leaf(self, branch: QTreeWidgetItem, method: Method, variant: Variant | None) -> None:
+        name = str((variant or method).name)
+        leaf = QTreeWidgetItem(branch, [name])
+        leaf.setToolTip(0, tip(f"{name}\n{method.summary}"))
+        if variant:
+            leaf.setIcon(0, icon(variant.icon))
+        leaf.setData(0, Qt.ItemDataRole.UserRole, len(self._entries))
+        self._entries[len(self._entries)] = (method, variant)
+
+    def _pick(self, item: QTreeWidgetItem | None) -> None:
+        if item is None:
+            return
+        if item.childCount():
+            item.setExpanded(not item.isExpanded())
+            return
+        method, variant = self._entries[item.data(0, Qt.ItemDataRole.UserRole)]
+        self.chosen.emit(method.id, dict(variant.options) if variant else {})

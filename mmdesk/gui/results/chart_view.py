@@ -1,0 +1,59 @@
+"""A chart at its true proportions, as large as its place allows."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QResizeEvent
+
+from mmdesk.charts.size import size_cm
+from mmdesk.gui.results.deferred import Deferred
+from mmdesk.report import Chart, ChartEdits, Style
+
+if TYPE_CHECKING:
+    from mmdesk.gui.results.canvas import Canvas
+
+PIXELS_PER_CM = 42.0
+
+
+class ChartView(Deferred):
+    def __init__(self, chart: Chart, style: Style, edits: ChartEdits, tallest: int = 10_000) -> None:
+        super().__init__()
+        self.chart, self.report_style, self.edits = chart, style, edits
+        self.canvas: Canvas | None = None
+        self._tallest = tallest
+        self._scale = 0.0
+        self.setAccessibleName(style.say(chart.title))
+        self._fit(10_000)
+
+    def change(self, chart: Chart, edits: ChartEdits) -> None:
+        if chart is not self.chart or edits != self.edits:
+            self.chart, self.edits = chart, edits
+            self._fit(self.width())
+            self.invalidate()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit(self.width())
+        self._center()
+
+    def draw(self) -> None:
+        from mmdesk.gui.results.canvas import Canvas
+
+        if self.canvas is not None:
+            self.canvas.hide()
+            self.canvas.deleteLater()
+        self.canvas = Canvas(self.chart, self.report_style, self.edits, self._scale)
+        self.canvas.setParent(self)
+        self._center()
+        self.canvas.show()
+
+    def _fit(self, room: int) -> None:
+        width, height = size_cm(self.chart, self.edits)
+        scale = max(4, int(min(PIXELS_PER_CM, room / width, self._tallest / height)))
+        self.setFixedHeight(round(height * scale))
+        if scale != self._scale:
+            self._scale = scale
+            if self.canvas is not None:
+                self.invalidate()
+
+    def _center(self) -> None:
+        if self.canvas is not None:
+            self.canvas.move((self.width() - self.canvas.width()) // 2, 0)

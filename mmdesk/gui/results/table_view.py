@@ -1,0 +1,108 @@
+"""A report's table, ruled with three lines as in a paper."""
+
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QHeaderView, QTableView
+
+from mmdesk.gui.sheet.model import Index
+from mmdesk.gui.theme import colors
+from mmdesk.gui.widgets import tip
+from mmdesk.report import Style, TableBlock
+from mmdesk.report.printing import PrintedTable
+
+_VISIBLE_ROWS = 15
+_MEASURED_ROWS = 40
+_WIDEST_COLUMN = 360
+_PADDING = 22
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+_DISPLAY, _ALIGNMENT, _TOOL_TIP = (
+    role.value for role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.TextAlignmentRole, Qt.ItemDataRole.ToolTipRole)
+)
+
+
+class PrintedModel(QAbstractTableModel):
+    def __init__(self, printed: PrintedTable, parent: QObject) -> None:
+        super().__init__(parent)
+        self.printed = printed
+
+    def rowCount(self, parent: Index = QModelIndex()) -> int:
+        return self.printed.row_count
+
+    def columnCount(self, parent: Index = QModelIndex()) -> int:
+        return len(self.printed.headers)
+
+    def data(self, index: Index, role: int = _DISPLAY) -> Any:
+        if role == _DISPLAY:
+            return self.printed.text(index.row(), index.column())
+        if role == _TOOL_TIP and (value := self.printed.value(index.row(), index.column())) is not None:
+            return tip(str(value))
+        return self._alignment(index.column()) if role == _ALIGNMENT else None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
+        if role not in (_DISPLAY, _ALIGNMENT) or orientation == Qt.Orientation.Vertical:
+            return None
+        return self.printed.headers[section] if role == _DISPLAY else self._alignment(section)
+
+    def _alignment(self, column: int) -> Qt.AlignmentFlag:
+        return _RIGHT if column > 0 and self.printed.is_numeric[column] else _LEFT
+
+
+class ThreeLineTable(QTableView):
+    def __init__(self, block: TableBlock, style: Style) -> None:
+        super().__init__()
+        self.printed = printed = PrintedTable(block, style)
+        self.setModel(PrintedModel(printed, self))
+        self.setAccessibleName(style.say(block.title))
+        ink = colors().text
+        self.setStyleSheet(
+            f"QTableView {{ border: solid {ink}; border-width: 2px 0; border-radius: 0; }}"
+            f"QHeaderView::section {{ background: transparent; color: {ink}; padding: 4px 3px;"
+            f" border-bottom: 1px solid {ink}; }}"
+        )
+        self.setShowGrid(False)
+        self.setSelectionMode(QTableView.SelectionMode.NoSelection)
+        self.setTabKeyNavigation(False)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
+        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
+        self.horizontalHeader().setSectionsClickable(False)
+        self._natural = [self._natural_width(column) for column in range(len(printed.headers))]
+        self._is_long = printed.row_count > _VISIBLE_ROWS + 3
+        policy = Qt.ScrollBarPolicy
+        self.setVerticalScrollBarPolicy(policy.ScrollBarAlwaysOn if self._is_long else policy.ScrollBarAlwaysOff)
+        self._fitted_to = -1
+        self._fit(640)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit(self.viewport().width())
+
+    def _natural_width(self, column: int) -> int:
+        count = self.printed.row_count
+        rows = {*range(min(count, _MEASURED_ROWS)), *range(max(count - 3, 0), count)}
+        longest = sorted((self.printed.text(row, column) for row in rows), key=len)[-3:]
+        texts = [line for text in (self.printed.headers[column], *longest) for line in text[:300].split("\n")]
+        return max(map(self.fontMetrics().horizontalAdvance, texts)) + _PADDING
+
+    def _fit(self, room: int) -> None:
+        """Spreads the columns over the width. Long text wraps, and what still does not fit scrolls."""
+        if room == self._fitted_to:
+            return
+        self._fitted_to = room
+        widths = [min(width, _WIDEST_COLUMN) for width in self._natural]
+        wrapped = [index for index, width in enumerate(self._natural) if width > _WIDEST_COLUMN]
+        spare = room - sum(widths)
+        growing = wrapped or (range(len(widths)) if spare > 0 else ())
+        for index in growing:
+            widths[index] = max(widths[index] + spare // len(growing), min(widths[index], 160))
+        for index, width in enumerate(widths):
+            self.setColumnWidth(index, width)
+        for row in range(min(self.printed.row_count, _MEASURED_ROWS) if wrapped else 0):
+            self.setRowHeight(row, max(self.sizeHintForRow(row), self.verticalHeader().defaultSectionSize()))
+        rows = sum(map(self.rowHeight, range(_VISIBLE_ROWS if self._is_long else self.printed.row_count)))
+        scroll_bar = self.horizontalScrollBar().sizeHint().height() if sum(widths) > room else 0
+        self.setFixedHeight(self.horizontalHeader().sizeHint().height() + rows + scroll_bar + 5)

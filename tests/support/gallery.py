@@ -1,0 +1,86 @@
+"""Pictures of methods in the real window, to look at: `xvfb-run python -m tests.support.gallery FOLDER METHOD...`
+
+For each method and language it saves the window after running the example, with the whole form and the whole report.
+"""
+
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtGui import QPainter, QPixmap
+from PySide6.QtWidgets import QApplication
+
+from mmdesk.gui.launch import Frame
+from mmdesk.gui.preferences import Preferences
+from mmdesk.gui.results.deferred import Deferred
+from mmdesk.gui.workbench import Workbench
+from mmdesk.methods.catalog import find_method
+
+COLUMN_HEIGHT = 1500
+
+
+def pause(milliseconds):
+    loop = QEventLoop()
+    QTimer.singleShot(milliseconds, loop.quit)
+    loop.exec()
+
+
+def in_columns(pictures):
+    """Side by side, with tall ones cut into columns."""
+    strips = [
+        picture.copy(0, top, picture.width(), min(COLUMN_HEIGHT, picture.height() - top))
+        for picture in pictures
+        for top in range(0, picture.height(), COLUMN_HEIGHT)
+    ]
+    sheet = QPixmap(sum(strip.width() + 6 for strip in strips), max(strip.height() for strip in strips))
+    sheet.fill(Qt.GlobalColor.gray)
+    with QPainter(sheet) as painter:
+        left = 0
+        for strip in strips:
+            painter.drawPixmap(left, 0, strip)
+            left += strip.width() + 6
+    return sheet
+
+
+def photograph(workbench, name, target):
+    """`name` is a method's id, or `id:2` for its third example."""
+    method_id, _, number = name.partition(":")
+    panel = workbench.desk.form
+    panel.open_method(method_id, {})
+    panel.load_example(find_method(method_id).examples[int(number or 0)])
+    panel.run()
+    while workbench.session.runs.current:
+        pause(50)
+    pause(500)
+    page = workbench.desk.results.main.page_view
+    for place in page.findChildren(Deferred) if page else ():
+        if not place.is_drawn:
+            place.is_drawn = True
+            place.draw()
+    pause(300)
+    workbench.frame.grab().save(f"{target}-window.png")
+    panel.form.fold.setChecked(True)
+    pause(100)
+    in_columns([panel.form.grab(), *([page.widget().grab()] if page else [])]).save(f"{target}-report.png")
+
+
+def main(folder, *names):
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["MMDESK_HOME"] = home
+        QApplication([])
+        workbench = Workbench(Frame(Preferences()), Preferences())
+        workbench.frame.resize(1366, 768)
+        workbench.frame.show()
+        for language in ("zh", "en"):
+            workbench.change_preference("language", language)
+            for name in names:
+                workbench.session.replace_project(workbench.session.blank_project())
+                photograph(workbench, name, Path(folder) / f"{name.replace(':', '-')}-{language}")
+        workbench.shut_down()
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
