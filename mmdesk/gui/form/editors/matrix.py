@@ -1,0 +1,266 @@
+"""A matrix that takes a paste and grows to hold it, and a list of names."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QApplication, QDialog, QHeaderView, QLineEdit, QTableWidgetItem, QWidget
+
+from mmdesk.errors import InputError
+from mmdesk.gui.form.editor import Context, Editor, edits, number_text, typed_number
+from mmdesk.gui.form.grid import FormGrid
+from mmdesk.gui.theme import colors
+from mmdesk.gui.widgets import STRETCH, button, holder, label, row, stack, tip, tool
+from mmdesk.i18n import Text, tr
+from mmdesk.methods.fields import parse_number
+from mmdesk.methods.matrix_field import Matrix, Names
+from mmdesk.methods.options import Option
+from mmdesk.tables.clipboard import parse_block
+
+_FIRST_SIZE = 3
+_MOST_LINES = 200
+_NARROWEST_CELL = 40
+_UNLIMITED_HEIGHT = 16_777_215
+
+
+class MatrixGrid(FormGrid):
+    """Its first row and column hold the names, so that they are typed and pasted like any other cell."""
+
+    pasted = Signal(list, int, int)
+    """Rows of texts, and the matrix row and column at which they start: -1 is that of the names."""
+
+    def __init__(self) -> None:
+        super().__init__([])
+        self.horizontalHeader().hide()
+        self.horizontalHeader().setMinimumSectionSize(_NARROWEST_CELL)
+        self.setTextElideMode(Qt.TextElideMode.ElideRight)
+
+    def show_matrix(
+        self, rows: Sequence[str], columns: Sequence[str], cells: Sequence[Sequence[str]], renamable: tuple[bool, bool]
+    ) -> None:
+        """`renamable` says whether the names of the rows, and of the columns, can be typed over."""
+        was_blocked = self.blockSignals(True)
+        self.setColumnCount(len(columns) + 1)
+        self.set_rows(len(rows) + 1)
+        self.put_name(0, 0, "", editable=False)
+        for place, name in enumerate(rows, start=1):
+            self.put_name(place, 0, name, editable=renamable[0])
+        for place, name in enumerate(columns, start=1):
+            self.put_name(0, place, name, editable=renamable[1])
+        for down, texts in enumerate(cells, start=1):
+            for across, text in enumerate(texts, start=1):
+                self.put(down, across, text).setTextAlignment(Qt.AlignmentFlag.AlignCenter)
+        widest = max((self.fontMetrics().horizontalAdvance(name) for name in rows), default=0)
+        self.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Fixed)
+        self.setColumnWidth(0, min(widest + 14, 92))
+        self.blockSignals(was_blocked)
+
+    def put_name(self, down: int, across: int, name: str, *, editable: bool) -> None:
+        item = self.put(down, across, name, editable=editable)
+        item.setBackground(QColor(colors().window))
+        item.setToolTip(tip(name) if name else "")
+        if across:
+            item.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
+
+    def set_rows(self, count: int) -> None:
+        self.setRowCount(count)
+        scroll_bar = self.horizontalScrollBar().sizeHint().height() * (self.columnCount() > 6)
+        height = round(min(count, 10.5) * self.verticalHeader().defaultSectionSize()) + scroll_bar + 3
+        self.setMinimumHeight(height)
+        self.setMaximumHeight(_UNLIMITED_HEIGHT if isinstance(self.window(), QDialog) else height)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if not event.matches(QKeySequence.StandardKey.Paste):
+            super().keyPressEvent(event)
+        elif block := clipboard_rows():
+            self.pasted.emit(block, max(self.currentRow(), 0) - 1, max(self.currentColumn(), 0) - 1)
+
+
+def clipboard_rows() -> list[list[str]]:
+    """Cells from a spreadsheet, or lines of numbers apart by spaces or commas, as from a paper or a program."""
+    text = QApplication.clipboard().text()
+    if "\t" in text:
+        columns = [cells.to_pylist() for cells in parse_block(text)]
+        return [[(cell or "").strip() for cell in cells] for cells in zip(*columns, strict=True)]
+    lines = [re.findall(r"[^\s,，\[\]]+", line) for line in re.split(r"[\n;]|\]\s*,", text)]
+    width = max(map(len, lines))
+    return [cells + [""] * (width - len(cells)) for cells in lines if cells]
+
+
+def split_names(block: list[list[str]]) -> tuple[list[str], list[str], list[list[str]]]:
+    """The row names and column names that a pasted block brings along, if any, and its other cells."""
+    has_corner = len(block) > 1 and len(block[0]) > 1 and not _is_number(block[0][0])
+    has_corner = has_corner and all(block[0][1:]) and all(cells[0] for cells in block[1:])
+    top_is_words, left_is_words = _are_words(block[0][1:]), _are_words([cells[0] for cells in block[1:]])
+    is_numbered = has_corner and not top_is_words and not left_is_words
+    top, left = int(top_is_words or is_numbered), int(left_is_words or is_numbered)
+    rows = [cells[0] for cells in block[top:]] if left else []
+    return rows, block[0][left:] if top else [], [cells[left:] for cells in block[top:]]
+
+
+def _are_words(texts: Sequence[str]) -> bool:
+    return bool(texts) and all(text and not _is_number(text) for text in texts)
+
+
+def _is_number(text: str) -> bool:
+    try:
+        parse_number(text)
+    except InputError:
+        return False
+    return True
+
+
+def enlarge(body: QWidget, title: Text) -> None:
+    """Lends the whole content of an editor to a window with more room, until that is closed."""
+    home = body.parentWidget()
+    if home is None or isinstance(home, QDialog):
+        return
+    dialog = QDialog(home.window())
+    dialog.setWindowTitle(str(title))
+    dialog.setLayout(stack(body, STRETCH, row(STRETCH, button(tr("Close"), dialog.accept)), margin=12))
+    dialog.resize(860, 520)
+    dialog.exec()
+    if layout := home.layout():
+        layout.addWidget(body)
+    dialog.deleteLater()
+
+
+def enlarge_tool(editor: Editor) -> QWidget:
+    """For an editor whose layout holds just one widget."""
+
+    def open_window() -> None:
+        if (layout := editor.layout()) and (item := layout.itemAt(0)) and (body := item.widget()):
+            enlarge(body, editor.option.field.label)
+
+    return tool("mdi6.arrow-expand", tr("Edit in a larger window"), open_window)
+
+
+@edits(Matrix)
+class MatrixEditor(Editor):
+    def __init__(self, option: Option, context: Context) -> None:
+        super().__init__(option, context)
+        assert isinstance(option.field, Matrix)
+        self._field = option.field
+        self._cells: list[list[str]] = []
+        self._row_names: list[str] = []
+        self._column_names: list[str] = []
+        self.grid = MatrixGrid()
+        self.grid.itemChanged.connect(self._note_typing)
+        self.grid.pasted.connect(self._paste)
+        self._size = label(role="muted", wrap=False)
+        square = self._field.square
+        tools: list[QWidget] = [
+            tool("mdi6.table-row-plus-after", tr("Add a row"), lambda: self._grow(1, square)),
+            tool("mdi6.table-row-remove", tr("Remove the last row"), lambda: self._grow(-1, -square)),
+        ]
+        if not square:
+            tools += [
+                tool("mdi6.table-column-plus-after", tr("Add a column"), lambda: self._grow(0, 1)),
+                tool("mdi6.table-column-remove", tr("Remove the last column"), lambda: self._grow(0, -1)),
+            ]
+        tools += [tool("mdi6.content-paste", tr("Paste a whole matrix"), self._paste_whole), enlarge_tool(self)]
+        self.setLayout(stack(holder(stack(self.grid, row(self._size, STRETCH, *tools, spacing=0), spacing=3))))
+
+    def read(self) -> dict[str, Any]:
+        is_filled = any(text for texts in self._cells for text in texts)
+        values: dict[str, Any] = {
+            self.option.name: [[typed_number(text) for text in texts] for texts in self._cells] if is_filled else None
+        }
+        for option, names in ((self._field.row_names, self._row_names), (self._field.column_names, self._column_names)):
+            if option:
+                values[option] = _filled(names) if is_filled and any(names) else None
+        return values
+
+    def write(self, options: Mapping[str, Any]) -> None:
+        self._cells = [[number_text(cell) for cell in cells] for cells in options.get(self.option.name) or ()]
+        self._row_names = list(map(number_text, options.get(self._field.row_names or "") or ()))
+        self._column_names = list(map(number_text, options.get(self._field.column_names or "") or ()))
+        self._resize(len(self._cells) or _FIRST_SIZE, max(map(len, self._cells), default=_FIRST_SIZE))
+
+    def _resize(self, height: int, width: int) -> None:
+        height, width = (min(max(side, 1), _MOST_LINES) for side in (height, width))
+        if self._field.square:
+            height = width = max(height, width)
+        self._cells = [_padded(texts, width) for texts in [*self._cells, *[[]] * height][:height]]
+        self._row_names, self._column_names = _padded(self._row_names, height), _padded(self._column_names, width)
+        columns = self._row_names if self._field.square else self._column_names
+        renamable = bool(self._field.row_names), bool(self._field.column_names)
+        self.grid.show_matrix(_filled(self._row_names), _filled(columns), self._cells, renamable)
+        self._size.setText(f"{height} × {width}")
+
+    def _grow(self, rows: int, columns: int) -> None:
+        self._resize(len(self._cells) + rows, len(self._cells[0]) + columns)
+        self.changed.emit()
+
+    def _note_typing(self, item: QTableWidgetItem) -> None:
+        down, across, text = item.row() - 1, item.column() - 1, item.text().strip()
+        if down < 0:
+            self._column_names[across] = text
+        elif across >= 0:
+            self._cells[down][across] = text
+        else:
+            self._row_names[down] = text
+            if self._field.square:
+                self.grid.blockSignals(True)
+                self.grid.put_name(0, down + 1, _filled(self._row_names)[down], editable=False)
+                self.grid.blockSignals(False)
+        self.changed.emit()
+
+    def _paste_whole(self) -> None:
+        if block := clipboard_rows():
+            self._paste(block, -1, -1)
+
+    def _paste(self, block: list[list[str]], top: int, left: int) -> None:
+        """At the corner, or with names, a block replaces the matrix. Elsewhere it is laid over it."""
+        row_names, column_names, cells = split_names(block)
+        if left < 0 <= top and len(block[0]) == 1:
+            self._row_names[top : top + len(block)] = [texts[0] for texts in block]
+            self._resize(len(self._row_names), len(self._cells[0]))
+        elif top < 0 <= left and len(block) == 1:
+            names = self._row_names if self._field.square else self._column_names
+            names[left : left + len(block[0])] = block[0]
+            self._resize(len(self._cells), len(names))
+        elif cells and (max(top, left) < 0 or row_names or column_names):
+            self._cells = cells
+            self._row_names = row_names or (column_names if self._field.square else []) or self._row_names
+            self._column_names = column_names or self._column_names
+            self._resize(len(cells), len(cells[0]))
+        elif cells:
+            self._lay_over(cells, max(top, 0), max(left, 0))
+        self.changed.emit()
+
+    def _lay_over(self, block: list[list[str]], top: int, left: int) -> None:
+        height, width = max(len(self._cells), top + len(block)), max(len(self._cells[0]), left + len(block[0]))
+        self._resize(height, width)
+        for texts, pasted in zip(self._cells[top:], block, strict=False):
+            texts[left : left + len(pasted)] = pasted
+        self._resize(height, width)
+
+
+def _padded(texts: Sequence[str], count: int) -> list[str]:
+    return [*texts, *[""] * count][:count]
+
+
+def _filled(names: Sequence[str]) -> list[str]:
+    return [name or str(number) for number, name in enumerate(names, start=1)]
+
+
+def typed_names(text: str) -> list[str]:
+    return [name.strip() for name in re.split(r"[,，;；、\t\n]", text) if name.strip()]
+
+
+@edits(Names)
+class NamesEditor(Editor):
+    def __init__(self, option: Option, context: Context) -> None:
+        super().__init__(option, context)
+        self.line = QLineEdit(placeholderText=tr("Names, with commas between them"))
+        self.line.textChanged.connect(self.changed)
+        self.setLayout(row(self.line))
+
+    def value(self) -> list[str] | None:
+        return typed_names(self.line.text()) or None
+
+    def set_value(self, value: Any) -> None:
+        self.line.setText(number_text(value))
