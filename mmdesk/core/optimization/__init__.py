@@ -1,0 +1,5 @@
+"""Solvers for a typed model: exact, local and population methods."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,145 @@
+"""The kind of option that holds formulas, and the way from a method's options to their `Scope`."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from mmdesk.errors import InputError
+from mmdesk.formula import STANDARD, Dialect, Scope, Sheet, Source, Token, definitions, tokenize, written
+from mmdesk.formula.tokens import KEYWORDS
+from mmdesk.i18n import msg
+from mmdesk.methods.fields import Field, OtherTable
+from mmdesk.methods.inputs import Inputs
+from mmdesk.methods.options import BaseOptions
+from mmdesk.tables import Table
+from mmdesk.tables.kinds import as_text, cell_text
+
+Check = Callable[[Mapping[str, Any], Table], object]
+"""Reads all the boxes of a form as typed so far, and raises `FormulaError` at the first mistake."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class FormulaText(Field):
+    lines: int = 2
+    """The height of the box while it is nearly empty."""
+    hint: str = ""
+    """An example, shown in the empty box."""
+    dialect: Dialect = STANDARD
+    check: Check | None = None
+    """One box of a form carries the check for them all. The window runs it as the user types."""
+    completion: Callable[[Mapping[str, Any], Table], list[str]] | None = None
+    """Lines that this box lacks, given the other boxes, which one click adds."""
+
+    def parse(self, value: Any, table: Table) -> str:
+        if isinstance(value, list | tuple) and all(isinstance(line, str) for line in value):
+            return "\n".join(value)
+        if isinstance(value, list | tuple | dict):
+            raise InputError(msg("Give the formulas as text, one to a line."))
+        return value if isinstance(value, str) else cell_text(value) or ""
+
+    def columns(self, value: Any, names: Sequence[str]) -> list[str]:
+        places = {name: place for place, name in enumerate(names)}
+        tokens = tokenize(_as_text(value))
+        found: list[str] = []
+        for place in self._column_tokens(tokens):
+            name = tokens[place].value
+            if name not in places:
+                continue
+            found.append(name)
+            if place >= 2 and tokens[place - 1].word in ("..", ":") and tokens[place - 2].value in places:
+                start, stop = sorted((places[tokens[place - 2].value], places[name]))
+                found += names[start:stop]
+        return list(dict.fromkeys(found))
+
+    def renamed(self, value: Any, names: Mapping[str, str]) -> Any:
+        if not isinstance(value, str):
+            return value
+        tokens = tokenize(value)
+        pieces, done = [], 0
+        for place in self._column_tokens(tokens):
+            token = tokens[place]
+            if token.value in names:
+                new_name = written(names[token.value])
+                # Without a space, 2a renamed to e3 would read as the number 2e3.
+                touches_left = place > 0 and tokens[place - 1].end == token.start and tokens[place - 1].ends_operand
+                touches_right = value[token.end : token.end + 1].isalnum()
+                pieces += [value[done : token.start], " " * touches_left, new_name, " " * touches_right]
+                done = token.end
+        return "".join(pieces) + value[done:]
+
+    def _column_tokens(self, tokens: Sequence[Token]) -> Iterator[int]:
+        """The places of the names that may be columns of the main table."""
+        other_table_until = -1
+        for place, token in enumerate(tokens):
+            before = tokens[place - 1].word if place else ""
+            after = tokens[place + 1].word if place + 1 < len(tokens) else ""
+            if token.word == "lookup" and [each.word for each in tokens[place + 1 : place + 4 : 2]] == ["(", "."]:
+                other_table_until = next((end for end in range(place, len(tokens)) if tokens[end].word == ")"), place)
+            is_call = after == "(" and token.word in self.dialect.functions
+            is_label = after == ":" and not self.dialect.by_row
+            is_elsewhere = "." in (before, after) or place < other_table_until
+            if token.kind == "name" and token.word not in KEYWORDS and not (is_call or is_label or is_elsewhere):
+                yield place
+
+
+@dataclass(frozen=True, eq=False)
+class NamedTables(Field):
+    """More tables for a model, whose columns are typed `name.column`."""
+
+    def parse(self, value: Any, table: Table) -> dict[str, Table]:
+        if not isinstance(value, Mapping):
+            raise InputError(msg("Give each table under the name that the formulas use."))
+        return {str(name): OtherTable(self.label, self.help).parse(other, table) for name, other in value.items()}
+
+
+PARAMETERS = FormulaText(
+    msg("Parameters"),
+    msg("Names for numbers, lists, matrices and parts of formulas, one to a line, in any order."),
+    hint="n = 5; c = [4, 7, 2]",
+    lines=1,
+)
+TABLES = NamedTables(
+    msg("More tables"), msg("A column of one of these tables is typed as table.column."), advanced=True
+)
+
+
+@dataclass(frozen=True)
+class Boxes:
+    """The formula boxes of one method, from a run's options or from a form that is being filled."""
+
+    model: type[BaseOptions]
+    options: Mapping[str, Any]
+    table: Table
+
+    @classmethod
+    def of(cls, options: BaseOptions, table: Table) -> "Boxes":
+        return cls(type(options), dict(options), table)
+
+    def source(self, name: str) -> Source:
+        label = next(option.field.label for option in self.model.declared() if option.name == name)
+        return Source(_as_text(self.options.get(name)), name, label)
+
+    def scope(self, given: Mapping[str, float] | None = None) -> Scope:
+        """A fresh scope with the table, and the options `parameters` and `tables` where the method has them."""
+        parameters = definitions(Source(_as_text(self.options.get("parameters")), "parameters", PARAMETERS.label))
+        others = {name: sheet_of(other) for name, other in (self.options.get("tables") or {}).items()}
+        return Scope(parameters, sheet_of(self.table), others, given)
+
+
+def sheet_of(table: Table) -> Sheet:
+    return Sheet(table.names, table.row_count, partial(_cells, Inputs(table)))
+
+
+def _cells(inputs: Inputs, name: str) -> np.ndarray:
+    if inputs.is_numeric(name):
+        return inputs.numbers(name)
+    return np.array(as_text(inputs.table[name].cells).to_pylist(), dtype=object)
+
+
+def _as_text(value: Any) -> str:
+    if isinstance(value, list | tuple):
+        return "\n".join(map(str, value))
+    return "" if value is None else str(value)
