@@ -62,9 +62,9 @@ def main(arguments: list[str]) -> int:
         provide_libraries(QT_LIBRARIES | WINDOW_LIBRARIES if has_display else QT_LIBRARIES)
     install(with_tools=False)
     command = [str(PYTHON), "-P", "-m", "mmdesk", *arguments]
-    if os.name == "nt":
-        return subprocess.call(command)
-    os.execv(PYTHON, command)
+    if os.name != "nt":
+        os.execv(PYTHON, command)
+    return subprocess.call(command)
 
 
 def install(*, with_tools: bool) -> None:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from mmdesk.exports.documents import export_pages
 from mmdesk.exports.settings import Preset, Settings
 from mmdesk.i18n import DEFAULT_DECIMALS, Language, current_language
+from mmdesk.methods.catalog import find_method
 from mmdesk.methods.runner import run_method
 from mmdesk.project.pages import Page
 from mmdesk.report import Report, Style
@@ -55,4 +56,5 @@ def export(
 
 def run(method_id: str, data: Any = None, /, **options: Any) -> Report:
     """Runs a method on a path or a DataFrame. Raises `InputError` for input that must be changed."""
-    return run_method(method_id, None if data is None else to_table(data), options, current_language())
+    data, given = find_method(method_id).options.from_script(data, options)
+    return run_method(method_id, None if data is None else to_table(data), given, current_language())

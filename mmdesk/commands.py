@@ -84,7 +84,8 @@ def run(
     """Run a method and print its report."""
     with _speaking(language) as style:
         declared = catalog.find_method(method)
-        table, given = declared.examples[0].load(style.language, declared.options) if example else (None, {})
+        table, example_options = declared.examples[0].load(style.language, declared.options) if example else (None, {})
+        file, given = declared.options.from_script(file, example_options | _json_object(options, "--options"))
         if file is not None:
             imported = _read(
                 file, ImportChoices(sheet, encoding, separator, header_rows, cell_range, date_order), kinds
@@ -92,7 +93,7 @@ def run(
             table = imported.table
             for note in imported.notes:
                 typer.echo(note, err=True)
-        report = run_method(method, table, given | _json_object(options, "--options"), style.language)
+        report = run_method(method, table, given, style.language)
         if out is not None:
             export_pages(out, [Page.of(report)], Settings(style, preset))
         if as_json:

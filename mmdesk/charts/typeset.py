@@ -14,13 +14,17 @@ from mmdesk.report import ChartEdits
 
 _TEXT = re.compile(r"\\text\{([^{}]*)\}")
 _CHINESE = re.compile(r"([\u2103\u2460-\u24ff\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef]+)")
+_MATHTEXT_SPELLINGS = {r"\frac": r"\dfrac", r"\&": r"\text{&}", r"\textasciicircum": "^", r"\textasciitilde": "~"}
 _PARSER = MathTextParser("agg")
 
 
 @lru_cache(maxsize=512)
 def typeset(line: str, points: float = 12, dpi: float = 96) -> np.ndarray:
     """The ink of each pixel, from 0 to 255. Raises `ValueError` for LaTeX that mathtext does not know."""
-    source = _TEXT.sub(_with_chinese_font, line).replace(r"\frac", r"\dfrac")
+    source = line
+    for command, known in _MATHTEXT_SPELLINGS.items():
+        source = source.replace(command, known)
+    source = _TEXT.sub(_with_chinese_font, source)
     if r"\dfrac" not in source and r"\sum" not in source:
         source = source.replace(r"\left|", "|").replace(r"\right|", "|")  # Mathtext shrinks these to a stub.
     with matplotlib.rc_context(settings(THEMES["paper"], ChartEdits())):

@@ -16,6 +16,7 @@ _FEW_POINTS = 40
 _PIXEL_COLUMNS = 2_000
 _MOST_NAMES = 150
 _POINT_CELLS = 300
+_SHAPES = {"center": ("X", 8.0), "cross": ("x", 4.5), "ring": ("o", 8.5)}
 
 
 def draw_line(axes: Any, mark: Line, pen: Pen) -> None:
@@ -46,10 +47,11 @@ def draw_points(axes: Any, mark: Points, pen: Pen) -> None:
     look = pen.look(mark)
     x, y = np.asarray(mark.x), np.asarray(mark.y, dtype=float)
     total = sum(len(other.x) for other in pen.panel.marks if isinstance(other, Points))
-    marker, diameter = {"center": ("X", 8.0), "cross": ("x", 4.5)}.get(mark.shape, (look.marker, _diameter(total)))
+    marker, diameter = _SHAPES.get(mark.shape, (look.marker, _diameter(total)))
+    fill: Any = "none" if mark.shape == "ring" else "full"
     kept = _one_per_cell(x, y)
     if mark.sizes is None and mark.colors is None:
-        rim = {"center": 0.7, "cross": 0.9}.get(mark.shape, 0)
+        rim = 0 if mark.shape == "auto" else 0.8
         axes.plot(
             x[kept],
             y[kept],
@@ -58,7 +60,8 @@ def draw_points(axes: Any, mark: Points, pen: Pen) -> None:
             markersize=diameter,
             color=look.color,
             markeredgewidth=rim,
-            markeredgecolor=look.color if mark.shape == "cross" else "white",
+            markeredgecolor="white" if mark.shape == "center" else look.color,
+            fillstyle=fill,
             alpha=0.85 if total < 1_000 or mark.shape == "center" else 0.5,
             rasterized=total > RASTERIZE_ABOVE and mark.shape != "center",
         )
@@ -68,7 +71,7 @@ def draw_points(axes: Any, mark: Points, pen: Pen) -> None:
         _name_points(axes, x, y, [pen.style.say(name) for name in mark.names[:_MOST_NAMES]], pen)
     elif pen.edits.value_labels:
         _name_points(axes, x, y, [pen.number(value) for value in y[:_MOST_NAMES]], pen)
-    pen.enter(mark, Line2D([], [], linestyle="none", marker=marker, color=look.color, markersize=5))
+    pen.enter(mark, Line2D([], [], linestyle="none", marker=marker, color=look.color, markersize=5, fillstyle=fill))
 
 
 def draw_band(axes: Any, mark: Band, pen: Pen) -> None:

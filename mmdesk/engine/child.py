@@ -1,6 +1,7 @@
 """The child process's side: take a request, run it, reply."""
 
 import importlib
+import math
 import multiprocessing
 import os
 import shutil
@@ -69,7 +70,7 @@ class _Throttle:
         self._connection = connection
         self._transport = transport
         self._lock = threading.Lock()
-        self._last_sent = 0.0
+        self._last_sent = -math.inf
 
     def __call__(self, update: Update) -> None:
         with self._lock:

@@ -11,7 +11,7 @@ from mmdesk.i18n import msg
 from mmdesk.project.pages import Page
 from mmdesk.report import Chart, ChartEdits
 from mmdesk.tables import Table
-from mmdesk.tables.atomic import replacing
+from mmdesk.tables.atomic import make_folder, replacing
 from mmdesk.tables.clipboard import delimited_text
 
 _FORMATS = {"": "images", ".docx": "word", ".tex": "latex", ".xlsx": "excel"}
@@ -25,6 +25,7 @@ def export_pages(path: Path, pages: Sequence[Page], settings: Settings, progress
             "“{name}” is not a report format. Use .docx, .tex or .xlsx, or a folder for the charts.", name=path.name
         )
         raise InputError(message)
+    make_folder(path.parent)
     importlib.import_module(f"mmdesk.exports.{_FORMATS[suffix]}").write_pages(path, pages, settings, progress)
     return path
 

@@ -6,6 +6,7 @@ from typing import Literal
 from mmdesk.report import Style
 
 DEFAULT_DPI = 300
+TEXT_WIDTH_CM = 16.0
 Preset = Literal["cumcm", "mcm"]
 
 

@@ -46,6 +46,8 @@ def _html_table(table: LaidTable) -> str:
             rules += ["border-top:1.5pt solid black", "border-bottom:0.75pt solid black"]
         if index == len(table.rows):
             rules.append("border-bottom:1.5pt solid black")
+        if index - 1 in table.strong_rows:
+            rules.append("font-weight:bold")
         look = ";".join([*rules, "text-align:center", "padding:1pt 5pt", _WORD_FONT])
         cells = "".join(f'<td style="{look}">{html.escape(cell)}</td>' for cell in row)
         lines.append(f"<tr>{cells}</tr>")

@@ -25,6 +25,7 @@ class LaidTable:
     """In points; together they fill the width."""
     is_prose: list[bool]
     """Columns of long text, which are set flush left."""
+    strong_rows: frozenset[int]
 
 
 def lay_out(block: TableBlock, style: Style, width_cm: float, font_points: float) -> list[LaidTable]:
@@ -47,12 +48,18 @@ def lay_out(block: TableBlock, style: Style, width_cm: float, font_points: float
     def part(indices: list[int], cells: list[list[str]]) -> LaidTable:
         widths = _spread([needed[index] for index in indices], [wanted[index] for index in indices], room)
         rows = [list(row) for row in zip(*cells, strict=True)]
-        return LaidTable([headers[index] for index in indices], rows, widths, [is_prose[index] for index in indices])
+        return LaidTable(
+            [headers[index] for index in indices],
+            rows,
+            widths,
+            [is_prose[index] for index in indices],
+            printed.strong_rows,
+        )
 
     folds = (
         min(3, int(room / max(sum(needed), 1)), len(row_numbers) // 10) if len(row_numbers) >= _FOLD_FROM_ROWS else 1
     )
-    if folds > 1:
+    if folds > 1 and not printed.strong_rows:
         height = math.ceil(len(row_numbers) / folds)
         padded = [[*cells, *[""] * folds] for cells in columns]
         pieces = [cells[fold * height : (fold + 1) * height] for fold in range(folds) for cells in padded]

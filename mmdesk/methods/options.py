@@ -74,6 +74,11 @@ class BaseOptions(BaseModel):
         return options
 
     @classmethod
+    def from_script(cls, data: Any, given: Mapping[str, Any]) -> tuple[Any, Mapping[str, Any]]:
+        """Lets a method take a path as one of its options, so that the file is never opened as a table."""
+        return data, given
+
+    @classmethod
     def defaults(cls) -> dict[str, Any]:
         return {option.name: option.default for option in cls.declared()}
 

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from mmdesk.i18n import Language, Message, Text, msg
+from mmdesk.methods.catalog import find_method
 from mmdesk.report import ChartEdits, Report, Style
 from mmdesk.tables import Table, new_id
 from mmdesk.tables.edits import Edit
@@ -124,4 +125,4 @@ def title_of(item: Item) -> Text:
         return item.title
     if isinstance(item, Figure):
         return msg("Combined figure")
-    return item.result.report.title if item.result else item.method_id
+    return item.result.report.title if item.result else find_method(item.method_id).name

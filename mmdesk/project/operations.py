@@ -116,7 +116,8 @@ def keep_columns(project: Project, step_id: str) -> Project:
     taken = set(table.names if table else ())
     names = {}
     for column in step.result.report.columns:
-        names[column.id] = (step.column_names or {}).get(column.id) or unique_name(column.name, taken)
+        wanted = column.name + step.result.report.suffix if column.name in taken else column.name
+        names[column.id] = (step.column_names or {}).get(column.id) or unique_name(wanted, taken)
         taken.add(names[column.id])
     return put_item(project, replace(step, column_names=names))
 

@@ -131,6 +131,9 @@ def _with_stable_ids(report: Report, earlier: Step | None, renames: Mapping[str,
     table = report.table
     if table is not None and before.table is not None:
         table = table.with_columns(_inherit_ids(before.table.columns, table.columns, renames))
+    if earlier and earlier.result is None and len(earlier.column_names or ()) == len(fresh):
+        # Its result was lost from a damaged file, and only the order of its columns is known.
+        fresh = [replace(column, id=key) for column, key in zip(fresh, earlier.column_names or (), strict=True)]
     return replace(report, columns=_inherit_ids(before.columns, fresh, renames), table=table)
 
 

@@ -43,6 +43,8 @@ class TableBlock:
     title: Text
     columns: Sequence[Cells]
     note: Text | None = None
+    strong_rows: Sequence[int] = ()
+    """Set in bold. Such a table is never folded."""
 
     @classmethod
     def facts(cls, id: str, title: Text, facts: Sequence[tuple[Text, Any]], note: Text | None = None) -> TableBlock:

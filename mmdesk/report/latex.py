@@ -3,11 +3,10 @@
 import math
 import re
 
-_SPECIAL = {character: "\\" + character for character in "#$%_{}"} | {
-    "&": r"\text{＆}",
+_SPECIAL = {character: "\\" + character for character in "#$%&_{}"} | {
     "\\": r"\backslash ",
-    "^": r"\wedge ",
-    "~": r"\sim ",
+    "^": r"\text{\textasciicircum}",
+    "~": r"\text{\textasciitilde}",
 }
 
 

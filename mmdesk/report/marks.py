@@ -39,7 +39,7 @@ class Line(Mark):
 class Points(Mark):
     x: Array
     y: Array
-    shape: Literal["auto", "center", "cross"] = "auto"
+    shape: Literal["auto", "center", "cross", "ring"] = "auto"
     names: Sequence[Text] | None = None
     """Written beside the points, as far as there is room."""
     sizes: Array = None

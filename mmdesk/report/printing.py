@@ -21,6 +21,7 @@ class PrintedTable:
 
     def __init__(self, block: TableBlock, style: Style) -> None:
         self.row_count = block.row_count
+        self.strong_rows = frozenset(block.strong_rows)
         self.headers = [style.say(column.header) for column in block.columns]
         self._columns = [_PrintedColumn(column, style) for column in block.columns]
         self.is_numeric = [column.is_numeric for column in self._columns]

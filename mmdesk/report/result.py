@@ -28,6 +28,8 @@ class Report:
     """Results by row, one cell for each row of the input table."""
     replaces_source: bool = False
     """The columns stand in for the input's columns of the same names, in a derived table."""
+    suffix: str = ""
+    """Added to the name of a column that is put beside its source."""
     table: Table | None = None
     outputs: Sequence[Output] = ()
     # The runner fills in the rest.

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mmdesk.tables.kinds import as_text
+from mmdesk.tables.kinds import as_typed
 from mmdesk.tables.numbers import Cells
 from mmdesk.tables.reading import limits
 from mmdesk.tables.snapshot import Column
@@ -33,7 +33,7 @@ def html_table(columns: Sequence[Column], *, with_names: bool) -> str:
         content = html.escape(text or "").replace("\n", '<br style="mso-data-placement:same-cell">')
         return f"<td style='mso-number-format:\"\\@\"'>{content}</td>" if is_text else f"<td>{content}</td>"
 
-    cells = [[cell(text, column.kind == "text") for text in as_text(column.cells).to_pylist()] for column in columns]
+    cells = [[cell(text, column.kind == "text") for text in as_typed(column.cells).to_pylist()] for column in columns]
     rows = [[cell(column.name, True) for column in columns]] * with_names + list(map(list, zip(*cells, strict=True)))
     body = "".join(f"<tr>{''.join(row)}</tr>" for row in rows)
     return f'<html><head><meta charset="utf-8"></head><body><table border="1">{body}</table></body></html>'
@@ -49,7 +49,7 @@ def parse_block(text: str, markup: str = "") -> list[Cells]:
 
 
 def _fields(cells: Cells, separator: str) -> Cells:
-    texts = pc.fill_null(as_text(cells), "")
+    texts = pc.fill_null(as_typed(cells), "")
     if not pa.types.is_string(cells.type):
         return texts
     texts = pc.replace_substring_regex(texts, _TAKEN_FOR_A_VALUE, "\t\\1")

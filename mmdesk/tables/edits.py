@@ -241,7 +241,7 @@ class Search:
     def matches(self, column: Column) -> Cells:
         if column.kind != "text" and self.text.strip("0123456789+-.e: "):
             return pa.repeat(False, len(column))
-        return pc.fill_null(pc.match_substring_regex(kinds.as_text(column.cells), self.pattern), False)
+        return pc.fill_null(pc.match_substring_regex(kinds.as_typed(column.cells), self.pattern), False)
 
 
 @dataclass(frozen=True)
@@ -253,7 +253,7 @@ class ReplaceAll(Edit):
     def apply(self, table: Table) -> Table:
         for column in map(table.__getitem__, self.columns):
             if pc.any(self.search.matches(column)).as_py():
-                table = _with_column(table, write_texts(column, 0, self.replaced(kinds.as_text(column.cells))))
+                table = _with_column(table, write_texts(column, 0, self.replaced(kinds.as_typed(column.cells))))
         return table
 
     def replaced(self, texts: Cells) -> Cells:

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mmdesk.i18n import Message, full_number, listing, msg
+from mmdesk.i18n import Message, listing, msg
 from mmdesk.tables.dates import DATE_ORDERS, DateOrder, dates_as_text, parse_dates, possible_orders
 from mmdesk.tables.numbers import (
     NO_TEXT,
@@ -20,6 +20,7 @@ from mmdesk.tables.numbers import (
     numbers_as_text,
     parse_numbers,
     plain_numbers,
+    typed_form,
 )
 from mmdesk.tables.snapshot import Column, Kind
 
@@ -60,6 +61,11 @@ def as_text(cells: Cells) -> Cells:
     return dates_as_text(cells) if pa.types.is_timestamp(cells.type) else numbers_as_text(cells)
 
 
+def as_typed(cells: Cells) -> Cells:
+    """Cells as texts that read back as the same values."""
+    return numbers_as_text(cells, typed_form) if pa.types.is_floating(cells.type) else as_text(cells)
+
+
 def cell_text(value: Any) -> str | None:
     """One Python value as the text that a cell would show."""
     match value:
@@ -70,7 +76,7 @@ def cell_text(value: Any) -> str | None:
         case int():
             return str(value)
         case Real():
-            return None if value != value else full_number(float(value))
+            return None if value != value else typed_form(float(value))
         case datetime():
             return value.date().isoformat() if value.time() == time() else value.isoformat(sep=" ")
         case date() | time():

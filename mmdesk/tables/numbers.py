@@ -1,7 +1,9 @@
 """Which texts are numbers, and numbers as text. Everything works on whole Arrow columns."""
 
+from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -67,12 +69,17 @@ def first_identifier(texts: Cells, numbers: Cells) -> str | None:
     return found[0].as_py() if len(found) else None
 
 
-def numbers_as_text(numbers: Cells) -> Cells:
+def typed_form(number: float) -> str:
+    """Text that reads back as this number. A huge one keeps its exponent: written out, it would be taken for an id."""
+    return np.format_float_scientific(number, trim="-") if abs(number) >= _EXACT_WHOLE_LIMIT else full_number(number)
+
+
+def numbers_as_text(numbers: Cells, spell: Callable[[float], str] = full_number) -> Cells:
     """Numbers written in full: `3`, never `3.0` or `1e+15`."""
     numbers = numbers.combine_chunks() if isinstance(numbers, pa.ChunkedArray) else numbers
     whole = pc.and_(pc.equal(pc.floor(numbers), numbers), pc.less(pc.abs(numbers), _EXACT_WHOLE_LIMIT))
     integers = pc.if_else(whole, numbers, None).cast(pa.int64()).cast(pa.string())
     texts = pc.coalesce(integers, pc.if_else(whole, None, numbers).cast(pa.string()))
     with_exponent = pc.fill_null(pc.match_substring(texts, "e"), False)
-    rewritten = [full_number(number) for number in numbers.filter(with_exponent).to_pylist()]
+    rewritten = [spell(number) for number in numbers.filter(with_exponent).to_pylist()]
     return pc.replace_with_mask(texts, with_exponent, pa.array(rewritten, pa.string())) if rewritten else texts

@@ -42,7 +42,7 @@ def write_texts(column: Column, start: int, texts: Cells) -> Column:
         is_id = column.kind == "number" and not column.kind_is_chosen and first_identifier(texts, converted)
         if not len(strays) and not is_id:
             return column.with_cells(spliced(column.cells, start, len(texts), converted))
-    written = spliced(as_cells(kinds.as_text(column.cells)), start, len(texts), texts)
+    written = spliced(as_cells(kinds.as_typed(column.cells)), start, len(texts), texts)
     if rest_is_empty or not _holds_words(texts):
         return settled(column.with_cells(written))
     return column.with_cells(written)

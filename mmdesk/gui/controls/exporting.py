@@ -44,6 +44,13 @@ class Exporting:
         else:
             name = style.say(next(iter(pages.values())).title if len(pages) == 1 else msg("Results"))
             path = dialogs.file_to_save(self._window, session.preferences, name, {kind: description})
+        if path is not None and kind == ".tex":
+            path = path.with_suffix("") / "main.tex"
+            if (
+                path.exists()
+                and dialogs.ask(self._window, tr("“{name}” already exists.", name=str(path)), tr("Replace")) is None
+            ):
+                return
         if path is not None:
             settings = Settings(style, preset, kind if kind in PICTURES else "png", dpi)
             self._write(documents.export_pages, path, list(pages.values()), settings)

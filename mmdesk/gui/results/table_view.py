@@ -3,7 +3,7 @@
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, Qt
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QFont, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from mmdesk.gui.sheet.model import Index
@@ -21,6 +21,7 @@ _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _DISPLAY, _ALIGNMENT, _TOOL_TIP = (
     role.value for role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.TextAlignmentRole, Qt.ItemDataRole.ToolTipRole)
 )
+_FONT = Qt.ItemDataRole.FontRole.value
 
 
 class PrintedModel(QAbstractTableModel):
@@ -37,6 +38,10 @@ class PrintedModel(QAbstractTableModel):
     def data(self, index: Index, role: int = _DISPLAY) -> Any:
         if role == _DISPLAY:
             return self.printed.text(index.row(), index.column())
+        if role == _FONT and index.row() in self.printed.strong_rows:
+            bold = QFont()
+            bold.setBold(True)
+            return bold
         if role == _TOOL_TIP and (value := self.printed.value(index.row(), index.column())) is not None:
             return tip(str(value))
         return self._alignment(index.column()) if role == _ALIGNMENT else None

@@ -14,7 +14,7 @@ from mmdesk.gui.sheet.view import Selection, SheetView
 from mmdesk.i18n import msg
 from mmdesk.tables import Column, clipboard
 from mmdesk.tables.edits import WriteCells
-from mmdesk.tables.kinds import as_text
+from mmdesk.tables.kinds import as_typed
 from mmdesk.tables.numbers import Cells, parse_numbers
 
 
@@ -79,7 +79,7 @@ class ClipboardCommands:
             rows = range(table.row_count)
         columns = table.columns[chosen.columns.start : chosen.columns.stop]
         if columns and 0 <= rows.start < table.row_count:
-            block = [pa.repeat(as_text(column.cells[rows.start : rows.start + 1])[0], len(rows)) for column in columns]
+            block = [pa.repeat(as_typed(column.cells[rows.start : rows.start + 1])[0], len(rows)) for column in columns]
             self._write(WriteCells(rows.start, chosen.columns.start, block))
 
     def _filled_selection(self) -> Selection:

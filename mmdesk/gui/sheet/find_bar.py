@@ -15,7 +15,7 @@ from mmdesk.gui.widgets import STRETCH, button, label, row, stack, tool
 from mmdesk.i18n import tr
 from mmdesk.tables import Table
 from mmdesk.tables.edits import ReplaceAll, Search, WriteCells
-from mmdesk.tables.kinds import as_text
+from mmdesk.tables.kinds import as_typed
 
 
 class FindBar(QWidget):
@@ -65,7 +65,7 @@ class FindBar(QWidget):
         here = self._view.currentIndex()
         sheet = self._view.sheet_model.sheet
         if self.text.text() and here.row() < sheet.table.row_count and 0 <= here.column() < (sheet.own_columns or 0):
-            old = as_text(sheet.table.columns[here.column()].cells[here.row() : here.row() + 1])
+            old = as_typed(sheet.table.columns[here.column()].cells[here.row() : here.row() + 1])
             new = ReplaceAll(self._search(), self.replacement.text(), ()).replaced(old)
             if new.to_pylist() != old.to_pylist():
                 send_edit(self._session, WriteCells(here.row(), here.column(), [new]))

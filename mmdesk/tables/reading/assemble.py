@@ -45,7 +45,7 @@ def assemble(
     notes = list(layout.notes)
     if grid.merged:
         notes.append(msg("{count} merged {count:range was|ranges were} filled in.", count=len(grid.merged)))
-    named = _named_columns(layout.header, bodies, notes)
+    named = named_columns(layout.header, bodies, notes)
     for name in choices.kinds.keys() - named.keys():
         raise InputError(
             msg("The table has no column “{name}”. Its columns are: {names}.", name=name, names=listing(named))
@@ -75,7 +75,7 @@ def _refuse_shifted_cells(layout: Layout, bodies: list[Cells], line_of_row: Call
         raise InputError(message)
 
 
-def _named_columns(header: list[Row], bodies: list[Cells], notes: list[Message]) -> dict[str, Cells]:
+def named_columns(header: list[Row], bodies: list[Cells], notes: list[Message]) -> dict[str, Cells]:
     given = [_joined_name([row[position] for row in header]) for position in range(len(bodies))]
     kept = [(name, body) for name, body in zip(given, bodies, strict=True) if name or body.null_count < len(body)]
     named: dict[str, Cells] = {}

@@ -48,19 +48,26 @@ class TextFile:
             separator = hint[1].decode() if separator is None else separator
         return cls(content, encoding, _detect_separator(content) if separator is None else separator)
 
-    def grid(self) -> Grid:
+    def grid(self, *, keep_blank_lines: bool = False) -> Grid:
         content, delimiter = self._delimited()
         head = list(islice(_records(content[:_HEAD_BYTES], delimiter), _SNIFFED_LINES))
         widths = [len(fields) for _, fields in head if fields] or [1]
         width = max(set(widths), key=lambda candidate: (widths.count(candidate), candidate))
         limits.check_shape(max(content.count(b"\n"), 1), width)
-        columns = _parse(content, delimiter, width)
+        columns = _parse(content, delimiter, width, keep_blank_lines or not self.separator)
+        self._refuse_open_quote(columns)
         return Grid(columns, is_text_file=True, decimal_comma=self.separator == ";")
 
     def line_of_row(self, row: int) -> int:
         """The line on which a row of the grid starts. Blank lines and quoted line breaks make the two differ."""
         lines = (line for line, fields in _records(*self._delimited()) if fields or not self.separator)
         return next(islice(lines, row, None), row + 1)
+
+    def _refuse_open_quote(self, columns: list[Cells]) -> None:
+        """It would take the rest of the file into one cell."""
+        last_row = [column[-1].as_py() or "" for column in columns if len(column)]
+        if any("\n" in cell or "\r" in cell for cell in last_row) and self.content.count(b'"') % 2:
+            raise _open_quote(self.line_of_row(len(columns[0]) - 1))
 
     def _delimited(self) -> tuple[bytes, str]:
         if self.separator == " ":
@@ -116,7 +123,7 @@ def _detect_separator(content: bytes) -> str:
     return " " if len(field_counts) == 1 and field_counts != {1} else ""
 
 
-def _parse(content: bytes, delimiter: str, width: int) -> list[Cells]:
+def _parse(content: bytes, delimiter: str, width: int, keep_blank_lines: bool) -> list[Cells]:
     """Arrow reads the lines of the usual width; the few others (titles, notes, short lines) are put back after."""
     odd_rows: dict[int, str] = {}
 
@@ -133,7 +140,7 @@ def _parse(content: bytes, delimiter: str, width: int) -> list[Cells]:
             arrow_csv.ParseOptions(
                 delimiter=delimiter,
                 newlines_in_values=True,
-                ignore_empty_lines=delimiter != _UNUSED_CHARACTER or width > 1,
+                ignore_empty_lines=not keep_blank_lines,
                 invalid_row_handler=set_aside,
             ),
             arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
@@ -150,11 +157,7 @@ def _parse(content: bytes, delimiter: str, width: int) -> list[Cells]:
 
 
 def _with_odd_rows(columns: list[Cells], odd_rows: dict[int, str], delimiter: str) -> list[Cells]:
-    records = []
-    for number, text in odd_rows.items():
-        if text.count('"') % 2 and "\n" in text.strip():
-            raise _open_quote(number + 1)
-        records.append(next(_records(text.encode(), delimiter))[1])
+    records = [next(_records(text.encode(), delimiter))[1] for text in odd_rows.values()]
     regular_count = len(columns[0])
     width = max(len(columns), *map(len, records))
     limits.check_shape(regular_count + len(records), width)

@@ -118,7 +118,9 @@ def _open(path: Path, choices: ImportChoices) -> Workbook | TextFile:
 
 def _read_text(file: TextFile, choices: ImportChoices, progress: Progress) -> Imported:
     progress.report(0.2)
-    table, notes = assemble(file.grid(), choices, progress.part(0.5, 1), file.line_of_row)
+    table, notes = assemble(
+        file.grid(keep_blank_lines=bool(choices.cell_range)), choices, progress.part(0.5, 1), file.line_of_row
+    )
     fact = msg(
         "Encoding: {encoding}. Separator: {separator}.",
         encoding=file.encoding.upper(),

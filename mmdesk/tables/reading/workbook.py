@@ -7,28 +7,26 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import python_calamine as calamine
 
 from mmdesk.errors import InputError
 from mmdesk.i18n import listing, msg
-from mmdesk.tables.kinds import cell_text, trimmed
-from mmdesk.tables.numbers import Cells, numbers_as_text
-from mmdesk.tables.reading import limits
+from mmdesk.tables.kinds import as_typed, cell_text, trimmed
+from mmdesk.tables.numbers import Cells
+from mmdesk.tables.reading import limits, ods
 from mmdesk.tables.reading.choices import CellRange, ImportChoices
 from mmdesk.tables.reading.grid import Grid
 
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _BLOCK_ROWS = 2_000
-_HUGE = 1e15
 _DIMENSION = re.compile(rb'<dimension ref="([A-Z]+\d+:[A-Z]+\d+)"')
 _FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d+)"[^>/]*>(?!</c>)')
 
 
 class Workbook:
     def __init__(self, data: bytes) -> None:
+        self._data = data
         with _refusing_damage():
             if data.startswith(SIGNATURES[0]):
                 _check_archive(data)
@@ -43,13 +41,14 @@ class Workbook:
                 "The workbook has no sheet “{name}”. Its sheets are: {names}.", name=name, names=listing(self.sheets)
             )
             raise InputError(message)
+        is_ods = ods.is_ods(self._data)
         with _refusing_damage():
-            sheet = self._book.get_sheet_by_name(name)
+            sheet = self._book.get_sheet_by_name(name, load_merged_cells=not is_ods)
             if sheet.end is None:
                 return Grid([])
             limits.check_shape(sheet.end[0] + 1, sheet.end[1] + 1, limits.MAX_WORKBOOK_CELLS)
             rows = sheet.to_python(skip_empty_area=False)
-            corners = sheet.merged_cell_ranges or []
+            corners = list(ods.merged_ranges(self._data, name)) if is_ods else sheet.merged_cell_ranges or []
         merged = _fill_merged(rows, corners)
         return Grid([_column_texts(values) for values in zip(*rows, strict=True)], merged)
 
@@ -115,14 +114,5 @@ def _block_texts(values: Sequence[Any]) -> Cells:
     if types == {str}:
         return pa.array(values, pa.string())
     if types == {float}:
-        numbers = pa.array(values, pa.float64())
-        if pc.max(pc.abs(numbers)).as_py() < _HUGE:
-            return numbers_as_text(numbers)
-    return pa.array([_text(value) for value in values], pa.string())
-
-
-def _text(value: Any) -> str | None:
-    # A huge number keeps its exponent: written out, it would be taken for an id.
-    if isinstance(value, float) and abs(value) >= _HUGE:
-        return np.format_float_scientific(value, trim="-")
-    return cell_text(value)
+        return as_typed(pa.array(values, pa.float64()))
+    return pa.array([cell_text(value) for value in values], pa.string())

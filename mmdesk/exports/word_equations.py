@@ -1,0 +1,29 @@
+"""LaTeX to Word's own, editable equations, by pandoc."""
+
+import io
+import json
+import subprocess
+import zipfile
+from collections.abc import Sequence
+from typing import Any
+
+import pypandoc
+from docx.oxml import parse_xml
+from docx.oxml.ns import qn
+
+_NO_CONSOLE = getattr(subprocess, "CREATE_NO_WINDOW", 0)
+_PANDOC_TYPES_VERSION = [1, 23]
+
+
+def to_word_equations(equations: Sequence[str]) -> list[Any]:
+    """An `m:oMathPara` element for each. They go to pandoc as its syntax tree, so no text can end a formula early."""
+    if not equations:
+        return []
+    blocks = [{"t": "Para", "c": [{"t": "Math", "c": [{"t": "DisplayMath"}, equation]}]} for equation in equations]
+    source = json.dumps({"pandoc-api-version": _PANDOC_TYPES_VERSION, "meta": {}, "blocks": blocks})
+    command = [pypandoc.get_pandoc_path(), "--from=json", "--to=docx", "--output=-", "--fail-if-warnings"]
+    done = subprocess.run(command, input=source.encode(), capture_output=True, check=False, creationflags=_NO_CONSOLE)
+    if done.returncode:
+        raise ValueError(done.stderr.decode(errors="replace"))
+    with zipfile.ZipFile(io.BytesIO(done.stdout)) as archive:
+        return list(parse_xml(archive.read("word/document.xml")).iter(qn("m:oMathPara")))
