@@ -1,0 +1,164 @@
+"""Line charts and scatter plots."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from mmdesk.core import charts as core
+from mmdesk.errors import InputError
+from mmdesk.i18n import Message, Text, msg, sentences
+from mmdesk.methods import Inputs, Rows
+from mmdesk.methods.charts.options import Options
+from mmdesk.methods.charts.series import Drawing, Series, band_columns, drawn_rows, required, split, value_label
+from mmdesk.report import Axis, Block, Cells, Panel, TableBlock
+from mmdesk.report.marks import Band, Line, Mark, Points
+from mmdesk.tables.kinds import cell_text
+
+_MOST_READ_ALOUD = 3
+
+
+def line(inputs: Inputs, options: Options) -> Drawing:
+    rows = drawn_rows(inputs, options, [options.x], keeps_gaps=True)
+    columns = list(dict.fromkeys([*options.columns, *options.secondary]))
+    x, across = _positions(rows, options.x)
+    by_panel = split(rows, options, columns)
+    everything = [series for members in by_panel.values() for series in members if len(series.members)]
+    has_repeats = any(len(np.unique(x[series.members])) < len(series.members) for series in everything)
+    how = options.aggregate or "mean"
+    said_how = how if has_repeats or how == "count" else None
+    right = set() if options.panel_per_column or set(columns) == set(options.secondary) else set(options.secondary)
+    marks: dict[str | None, list[Mark]] = {title: [] for title in by_panel}
+    extremes: list[Message] = []
+    drawn = {}
+    for series in everything:
+        curve = core.aggregate(x[series.members], series.values(rows), how)
+        is_right = series.column in right
+        if series.column == columns[0] and options.band:
+            ends = [replace(series, column=name).values(rows) for name in band_columns(options)]
+            low, high = (core.aggregate(x[series.members], end, how).y for end in ends)
+            marks[series.panel].append(Band(series.id, curve.x, low, high, secondary=is_right))
+        label: Text | None = msg("{name} (right axis)", name=series.label) if is_right else series.label
+        marks[series.panel].append(Line(series.id, curve.x, curve.y, label=label, secondary=is_right))
+        places = _as_cells(curve.x, across)
+        drawn[series.key] = {"x": places, "y": curve.y}
+        if len(extremes) < _MOST_READ_ALOUD and not np.isnan(curve.y).all():
+            extremes.append(_extremes(series.name, places, curve.y))
+    panels = [
+        Panel(
+            marks[title],
+            across,
+            Axis(value_label([series.column for series in members if series.column not in right], said_how)),
+            title,
+            secondary=Axis(value_label(sorted(right), said_how) if right else ""),
+        )
+        for title, members in by_panel.items()
+    ]
+    note = (
+        msg("The band runs from “{low}” to “{high}”.", low=options.band[0], high=options.band[1])
+        if options.band
+        else None
+    )
+    return Drawing(rows.n, panels, drawn, sentences(*extremes), note)
+
+
+def scatter(inputs: Inputs, options: Options) -> Drawing:
+    x_name = required(options, "x")
+    rows = drawn_rows(inputs, options, [x_name, options.size, options.color])
+    is_dated = inputs.table[x_name].kind == "date"
+    if is_dated and options.trend:
+        raise InputError(msg("A trend line needs numbers on the x axis, not dates."), "trend")
+    x = np.asarray(rows.cells(x_name)) if is_dated else rows.numbers(x_name)
+    names = rows.names(options.label) if options.label else None
+    by_panel = split(rows, options, options.columns)
+    names_trends = sum(map(len, by_panel.values())) <= _MOST_READ_ALOUD and len(by_panel) == 1
+    panels, drawn, trends = [], {}, []
+    for title, members in by_panel.items():
+        marks: list[Mark] = []
+        for series in _filled(members, rows):
+            across, up = x[series.members], series.values(rows)
+            points = Points(
+                series.id,
+                across,
+                up,
+                label=series.label,
+                names=names.pick(series.members) if names else None,
+                sizes=rows.numbers(options.size)[series.members] if options.size else None,
+                size_label=options.size or "",
+                colors=rows.numbers(options.color)[series.members] if options.color else None,
+                color_label=options.color or "",
+            )
+            marks.append(points)
+            drawn[series.key] = {"x": pa.array(across), "y": up}
+            if not is_dated and (trend := core.fit_trend(across, up)):
+                trends.append((series.name, trend))
+                marks += [_trend_line(points, trend, is_named=names_trends)] if options.trend else []
+        panels.append(Panel(marks, Axis(x_name), Axis(value_label([series.column for series in members])), title))
+    reading = sentences(
+        msg("The chart shows {n} rows against “{x}”.", n=rows.n, x=x_name),
+        *(_association(name, trend) for name, trend in trends[:_MOST_READ_ALOUD] if trend.n > 2),
+    )
+    return Drawing(rows.n, panels, drawn, reading, blocks=_trend_table(trends) if options.trend and trends else ())
+
+
+def _positions(rows: Rows, name: str | None) -> tuple[np.ndarray, Axis]:
+    if name is None:
+        return rows.positions + 1, Axis(msg("Row"), whole=True)
+    if rows.inputs.is_numeric(name):
+        x = rows.numbers(name)
+        return x, Axis(name, whole=bool(np.all(x == np.round(x))))
+    if rows.inputs.table[name].kind == "date":
+        return np.asarray(rows.cells(name)), Axis(name)
+    levels = rows.levels(name)
+    return levels.codes, Axis(name, categories=levels.names)
+
+
+def _as_cells(positions: np.ndarray, axis: Axis) -> Any:
+    return pa.array(positions) if axis.categories is None else pa.array(axis.categories).take(positions)
+
+
+def _extremes(name: Text, places: Any, y: np.ndarray) -> Message:
+    low, high = int(np.nanargmin(y)), int(np.nanargmax(y))
+    return msg(
+        "“{name}” is highest at {high_place} ({high}) and lowest at {low_place} ({low}).",
+        name=name,
+        high_place=cell_text(places[high].as_py()),
+        high=y[high],
+        low_place=cell_text(places[low].as_py()),
+        low=y[low],
+    )
+
+
+def _filled(members: list[Series], rows: Rows) -> list[Series]:
+    trimmed = [replace(series, members=series.members[~np.isnan(series.values(rows))]) for series in members]
+    return [series for series in trimmed if len(series.members)]
+
+
+def _equation(trend: core.Trend) -> str:
+    sign = "-" if trend.intercept < 0 else "+"
+    return f"y = {trend.slope:.5g}x {sign} {abs(trend.intercept):.5g}".replace("-", "−")
+
+
+def _trend_line(points: Points, trend: core.Trend, *, is_named: bool) -> Line:
+    ends = np.array([points.x.min(), points.x.max()])
+    label = _equation(trend) + ("" if trend.r_squared is None else f", R² = {trend.r_squared:.3f}")
+    return Line(points.id, ends, trend.intercept + trend.slope * ends, markers=False, label=label if is_named else None)
+
+
+def _association(name: Text, trend: core.Trend) -> Message | None:
+    if trend.r_squared is None:
+        return None
+    return msg("For “{name}” the correlation is {r}.", name=name, r=np.sign(trend.slope) * trend.r_squared**0.5)
+
+
+def _trend_table(trends: list[tuple[Text, core.Trend]]) -> list[Block]:
+    cells = [
+        Cells(msg("Series", "chart"), [name for name, _ in trends]),
+        Cells(msg("Equation"), [_equation(trend) for _, trend in trends]),
+        Cells("R²", [trend.r_squared for _, trend in trends]),
+        Cells("n", [trend.n for _, trend in trends]),
+    ]
+    return [TableBlock("trends", msg("Trend lines"), cells)]
