@@ -1,3 +1,11 @@
+from .hypothesis import HypothesisTest as HypothesisTest
+from .hypothesis import chi_square_test as chi_square_test
+from .hypothesis import f_test as f_test
+from .hypothesis import holm as holm
+from .hypothesis import two_sided_p as two_sided_p
+from .normality import normal_quantiles as normal_quantiles
+from .normality import normality_check as normality_check
+from .normality import shapiro_wilk as shapiro_wilk
 from .summary import Summary as Summary
 from .summary import bin_edges as bin_edges
 from .summary import summarize as summarize

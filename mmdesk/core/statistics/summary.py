@@ -44,7 +44,7 @@ def summarize(values: np.ndarray, alpha: float = 0.05) -> Summary:
     std = float(np.std((x - mean) / (high - low), ddof=1)) * (high - low) if high > low else 0.0
     error = std / math.sqrt(n)
     margin = error * float(special.stdtrit(max(n - 1, 1), 1 - alpha / 2))
-    skewness, kurtosis = _shape((x - mean) / std) if std else (None, None)
+    skewness, kurtosis = shape_of((x - mean) / std) if std else (None, None)
     has_spread = n > 1
     return Summary(
         n=n,
@@ -80,7 +80,8 @@ def bin_edges(x: np.ndarray, bins: int | None = None) -> np.ndarray:
     return np.linspace(low, high, count + 1)
 
 
-def _shape(z: np.ndarray) -> tuple[float | None, float | None]:
+def shape_of(z: np.ndarray) -> tuple[float | None, float | None]:
+    """Skewness G1 and excess kurtosis G2, from z-scores."""
     n = len(z)
     squares = z * z
     skewness = n / ((n - 1) * (n - 2)) * float(squares @ z) if n >= 3 else None

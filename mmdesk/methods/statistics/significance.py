@@ -1,0 +1,29 @@
+"""How tests are written in tables and sentences."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from mmdesk.i18n import Message, Text, msg
+from mmdesk.report import Cells
+
+STARS_NOTE = msg("* p < 0.05, ** p < 0.01, *** p < 0.001.")
+
+
+def stars(p_value: float | None) -> str:
+    return "" if p_value is None else "*" * sum(bool(p_value < limit) for limit in (0.05, 0.01, 0.001))
+
+
+def starred(value: float, p_value: float | None) -> Message:
+    """A table cell such as 0.5193**."""
+    return Message("{value:fixed}{stars}", {"value": float(value), "stars": stars(p_value)})
+
+
+def p_cells(p_values: Sequence[float | None] | Any, header: Text = "p") -> Cells:
+    return Cells(header, p_values, "p")
+
+
+def interval_cells(lows: Any, highs: Any, alpha: float) -> list[Cells]:
+    return [
+        Cells(msg("Lower {level:percent}", level=1 - alpha), lows),
+        Cells(msg("Upper {level:percent}", level=1 - alpha), highs),
+    ]
