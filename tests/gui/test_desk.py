@@ -45,7 +45,7 @@ def test_from_a_workbook_to_a_ranking_and_a_saved_chart(app, tmp_path):
     app.drop(tmp_path / "附件 1.xlsx")
     app.choose_method("优劣解")
     assert app.form.options()["columns"] == ["风险", "海拔", "备用"]
-    app.click_cell(2, 0, view=app.form.editor("columns").list)
+    app.click_cell(3, 0, view=app.form.editor("columns").list)
     app.click_cell(0, 1, view=app.form.editor("cost_columns").grid)
     app.pick("Smaller is better")
     app.run()

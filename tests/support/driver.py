@@ -68,7 +68,7 @@ class Driver:
         content = QMimeData()
         content.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
         action, point = Qt.DropAction.CopyAction, QPointF(600, 300)
-        QApplication.sendEvent(self.frame, QDragEnterEvent(point.toPoint(), action, content, LEFT, PLAIN))
+        QApplication.sendEvent(self.frame, QDragEnterEvent(point, action, content, LEFT, PLAIN))
         QApplication.sendEvent(self.frame, QDropEvent(point, action, content, LEFT, PLAIN))
         self.settle()
 
