@@ -19,7 +19,7 @@ def dress(axes: Any, pen: Pen) -> None:
     is_field = any(isinstance(mark, HeatMap | Contour) for mark in panel.marks)
     left_margin = _dress_vertical(axes, pen.edits.vertical.applied_to(up), pen, downward=panel.horizontal or is_field)
     has_key = is_field or any(mark.secondary or getattr(mark, "colors", None) is not None for mark in panel.marks)
-    room = pen.width - left_margin - (5.5 if has_key else 1) * pen.em
+    room = pen.width - left_margin / pen.sharing_row - (5.5 if has_key else 1) * pen.em
     if pen.edits.legend == "right":
         room -= 0.28 * pen.width
     _dress_horizontal(axes, pen.edits.horizontal.applied_to(across), max(room, 3 * pen.em), pen)
@@ -48,7 +48,8 @@ def _dress_vertical(axes: Any, axis: Axis, pen: Pen, *, downward: bool) -> float
     names = [pen.style.say(name) for name in axis.categories]
     is_heat_map = any(isinstance(mark, HeatMap) for mark in pen.panel.marks)
     length = pen.height * 0.65 if is_heat_map else pen.height - (5.5 if pen.legend or pen.panel.title else 4) * pen.em
-    ticks = labels.ticks_beside(names, max(length, pen.em), pen.width * (0.26 if is_heat_map else 0.36), pen.em)
+    depth = pen.width * pen.sharing_row * (0.26 if is_heat_map or pen.sharing_row > 1 else 0.36)
+    ticks = labels.ticks_beside(names, max(length, pen.em), depth, pen.em)
     axes.set_yticks(ticks.positions, map(labels.literal, ticks.texts))
     ends = (-0.5, max(len(names), 1) - 0.5)
     axes.set_ylim(ends[::-1] if downward else ends)

@@ -3,6 +3,8 @@
 from typing import Any
 
 import numpy as np
+from matplotlib.ticker import MaxNLocator
+from matplotlib.tri import Triangulation
 
 from mmdesk.charts import labels
 from mmdesk.charts.palette import INK
@@ -29,19 +31,25 @@ def draw_heat_map(axes: Any, mark: HeatMap, pen: Pen) -> None:
 def draw_contour(axes: Any, mark: Contour, pen: Pen) -> None:
     z = np.asarray(mark.z, dtype=float)
     fill, outline = (axes.contourf, axes.contour) if z.ndim == 2 else (axes.tricontourf, axes.tricontour)
-    filled = fill(mark.x, mark.y, z, levels=12, **_color_scale(z, None, pen))
+    ground = (mark.x, mark.y) if z.ndim == 2 else (_triangles(mark),)
+    filled = fill(*ground, z, levels=_levels(z, mark.limits), **_color_scale(z, mark.limits, pen))
     if np.nanmax(z) > np.nanmin(z):
-        outline(mark.x, mark.y, z, levels=filled.levels, colors=INK, linewidths=0.3, alpha=0.6)
+        outline(*ground, z, levels=filled.levels, colors=INK, linewidths=0.3, alpha=0.6)
     add_color_key(axes, filled, mark.color_label, pen)
 
 
 def draw_surface(axes: Any, mark: Surface, pen: Pen) -> None:
     z = np.asarray(mark.z, dtype=float)
-    paint = {"linewidth": 0.1, "edgecolor": "#00000040", "rasterized": z.size > 2_500, **_color_scale(z, None, pen)}
+    paint = {
+        "linewidth": 0.1,
+        "edgecolor": "#00000040",
+        "rasterized": z.size > 2_500,
+        **_color_scale(z, mark.limits, pen),
+    }
     if z.ndim == 2:
         axes.plot_surface(*np.meshgrid(mark.x, mark.y), z, **paint)
     else:
-        axes.plot_trisurf(mark.x, mark.y, z, **paint)
+        axes.plot_trisurf(_triangles(mark), z, **paint)
     axes.view_init(mark.elevation, mark.azimuth)
     axes.set_box_aspect(None, zoom=0.86)
     axes.locator_params(nbins=5)
@@ -56,6 +64,16 @@ def add_color_key(axes: Any, painted: Any, label: Text, pen: Pen) -> None:
     key.outline.set_linewidth(0.4)
     key.ax.tick_params(labelsize="small", length=2)
     key.set_label(pen.words(label, pen.height * 0.6))
+
+
+def _triangles(mark: Contour) -> Triangulation:
+    """Made as the points lie on the page: axes in different units would otherwise give slivers."""
+    x, y = np.asarray(mark.x, dtype=float), np.asarray(mark.y, dtype=float)
+    return Triangulation(x, y, Triangulation((x - x.min()) / np.ptp(x), (y - y.min()) / np.ptp(y)).triangles)
+
+
+def _levels(z: np.ndarray, limits: tuple[float, float] | None) -> Any:
+    return MaxNLocator(12).tick_values(*(limits or (np.nanmin(z), np.nanmax(z))))
 
 
 def _color_scale(values: Any, limits: tuple[float, float] | None, pen: Pen) -> dict[str, Any]:

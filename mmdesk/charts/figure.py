@@ -7,6 +7,7 @@ from typing import Any
 
 import matplotlib
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 from mmdesk.charts import category_marks, field_marks, labels, xy_marks
 from mmdesk.charts.axes import dress, dress_secondary
@@ -14,7 +15,7 @@ from mmdesk.charts.diagram import draw_diagram
 from mmdesk.charts.legend import add_legends
 from mmdesk.charts.palette import THEMES, palette_slots
 from mmdesk.charts.pen import Pen
-from mmdesk.charts.size import POINTS_PER_CM, grid_shape, size_cm
+from mmdesk.charts.size import POINTS_PER_CM, extra_legend_cm, grid_shape, size_cm
 from mmdesk.charts.themes import settings
 from mmdesk.report import Chart, ChartEdits, Style, marks
 
@@ -22,6 +23,7 @@ NO_EDITS = ChartEdits()
 _DRAW: dict[type[marks.Mark], Callable[[Any, Any, Pen], None]] = {
     marks.Line: xy_marks.draw_line,
     marks.Points: xy_marks.draw_points,
+    marks.Labels: xy_marks.draw_labels,
     marks.Band: xy_marks.draw_band,
     marks.Histogram: xy_marks.draw_histogram,
     marks.Rule: xy_marks.draw_rule,
@@ -59,6 +61,8 @@ def draw_chart(chart: Chart, style: Style, edits: ChartEdits = NO_EDITS, dpi: fl
     theme = THEMES[style.theme]
     width, height = (side * POINTS_PER_CM for side in size_cm(chart, edits))
     rows, columns = grid_shape(chart)
+    plotted = max(height / 2, height - extra_legend_cm(chart, edits) * POINTS_PER_CM)
+    sharing_row = columns if chart.share_y and not chart.independent else 1
     chosen = settings(theme, edits)
     with matplotlib.rc_context(chosen):
         figure = ThemedFigure(figsize=(width / 72, height / 72), dpi=dpi, layout="constrained", facecolor="white")
@@ -67,7 +71,7 @@ def draw_chart(chart: Chart, style: Style, edits: ChartEdits = NO_EDITS, dpi: fl
         drawn: list[tuple[Any, Pen]] = []
         for index, panel in enumerate(chart.panels):
             slots = palette_slots([panel]) if chart.independent else shared_slots
-            pen = Pen(style, theme, edits, slots, panel, width / columns, height / rows)
+            pen = Pen(style, theme, edits, slots, panel, width / columns, plotted / rows, sharing_row=sharing_row)
             first = drawn[0][0] if drawn else None
             sharing = {"sharex": first if chart.share_x else None, "sharey": first if chart.share_y else None}
             projection = _PROJECTIONS.get(type(panel.marks[0])) if panel.marks else None
@@ -80,13 +84,18 @@ def draw_chart(chart: Chart, style: Style, edits: ChartEdits = NO_EDITS, dpi: fl
             _frame(axes, pen)
             if chart.share_y and index % columns:
                 axes.set_ylabel("")
+                axes.tick_params(labelleft=chart.independent or axes.name == "3d")
             if chart.share_x and math.ceil((len(drawn) - index) / columns) > 1:
                 axes.set_xlabel("")
+                axes.tick_params(labelbottom=chart.independent or axes.name == "3d")
         add_legends(figure, drawn)
         if edits.title_inside:
             figure.suptitle(
                 labels.literal(labels.wrap(edits.title or style.say(chart.title), width * 0.8, drawn[0][1].em))
             )
+        # Matplotlib would space lines by the Chinese font's metrics, far wider than `labels` allows for.
+        for text in figure.findobj(Text):
+            text.set_linespacing(labels.LINE_HEIGHT - 0.05)
     return figure
 
 

@@ -2,11 +2,13 @@
 
 import math
 import re
+import string
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 LINE_HEIGHT = 1.25
+_WORD_CHARACTERS = string.ascii_letters + string.digits
 _WORDS = re.compile(r"[(（]?(?:[A-Za-z0-9.,%]+|.)[)）,，、:：]?\s*")
 
 
@@ -54,6 +56,16 @@ def shorten(text: str, room: float, em: float) -> str:
     return shortened
 
 
+def told_apart(names: Sequence[str], room: float, em: float) -> list[str]:
+    """Names that would be cut lose the start and the end that they all share, not the part that differs."""
+    distinct = list(dict.fromkeys(names))
+    if len(distinct) < 2 or all(width(name, em) <= room for name in distinct[:: len(distinct) // 500 + 1]):
+        return list(names)
+    start = _shared_start(distinct)
+    end = _shared_start([name[start:][::-1] for name in distinct])
+    return ["…" * bool(start) + name[start : len(name) - end] + "…" * bool(end) for name in names]
+
+
 def ticks_along(names: Sequence[str], length: float, depth: float, em: float) -> Ticks:
     """Category names under an axis: wrapped if that is enough, else turned, else also thinned."""
     slot = length / max(len(names), 1)
@@ -68,6 +80,7 @@ def ticks_along(names: Sequence[str], length: float, depth: float, em: float) ->
         return Ticks(positions, [names[position] for position in positions])
     rotation = 45 if slot >= 1.8 * em else 90
     positions = _thinned(len(names), slot, LINE_HEIGHT * em)
+    names = told_apart(names, depth, em)
     return Ticks(positions, [shorten(names[position], depth, em) for position in positions], rotation)
 
 
@@ -76,7 +89,16 @@ def ticks_beside(names: Sequence[str], length: float, depth: float, em: float) -
     slot = length / max(len(names), 1)
     positions = _thinned(len(names), slot, 1.15 * em)
     lines = min(3, max(1, int(slot / (LINE_HEIGHT * em))))
+    names = told_apart(names, depth * lines, em)
     return Ticks(positions, [wrap(" ".join(names[position].split()), depth, em, lines) for position in positions])
+
+
+def _shared_start(names: Sequence[str]) -> int:
+    """How much of it may go: never part of a word or number, nor the two characters next to what differs."""
+    first, last = min(names), max(names)
+    length = next((place for place, (a, b) in enumerate(zip(first, last, strict=False)) if a != b), len(first))
+    length = len(first[: max(0, len(first[:length].rstrip(_WORD_CHARACTERS)) - 2)].rstrip(_WORD_CHARACTERS))
+    return length if length > 2 else 0
 
 
 def _is_well_wrapped(name: str, wrapped: str, room: float, em: float) -> bool:

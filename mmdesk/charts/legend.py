@@ -48,7 +48,8 @@ def _add_outside(figure: Any, entries: dict[str, Any], place: str, pen: Pen) -> 
         columns = math.ceil(len(names) * 1.6 * pen.em / (height - pen.em))
         figure.legend(entries.values(), names, loc="outside right center", ncols=columns)
         return
-    names = [pen.words(name, width * (0.75 if len(entries) <= 2 else 0.38), 1) for name in entries]
+    room = width * (0.75 if len(entries) <= 2 else 0.38)
+    names = [pen.words(name, room, 1) for name in labels.told_apart(list(entries), room, pen.em)]
     columns = next(count for count in range(len(names), 0, -1) if count == 1 or _row_width(names, count, pen) <= width)
     columns = math.ceil(len(names) / math.ceil(len(names) / columns))
     side = "lower" if place == "bottom" or pen.edits.title_inside else "upper"

@@ -36,6 +36,8 @@ class Pen:
     height: float
     """The panel's size in points, labels included."""
     legend: dict[str, Any] = field(default_factory=dict)
+    sharing_row: int = 1
+    """How many panels share the labels on its left, and so the room for them."""
 
     @property
     def font_size(self) -> float:

@@ -2,6 +2,7 @@
 
 import math
 
+from mmdesk.charts import labels
 from mmdesk.report import Chart, ChartEdits, Panel
 from mmdesk.report.marks import Bars, Diagram, HeatMap, Pie, Radar, Surface
 from mmdesk.report.style import FULL_WIDTH_CM
@@ -21,8 +22,19 @@ def size_cm(chart: Chart, edits: ChartEdits) -> tuple[float, float]:
     rows, columns = grid_shape(chart)
     tallest = max(_panel_height(panel, width / columns, rows) for panel in chart.panels)
     has_legend = any(mark.label is not None for panel in chart.panels for mark in panel.marks)
-    natural = min(_TALLEST_CM, rows * tallest + 0.7 * has_legend)
+    natural = min(_TALLEST_CM, rows * tallest + 0.7 * has_legend + extra_legend_cm(chart, edits))
     return width, edits.height_cm or chart.height_cm or round(natural, 1)
+
+
+def extra_legend_cm(chart: Chart, edits: ChartEdits) -> float:
+    """What a legend above or below the panels takes beyond its first row."""
+    names = list({str(mark.label) for panel in chart.panels for mark in panel.marks if mark.label is not None})
+    if len(names) < 2 or chart.independent or edits.legend not in ("auto", "top", "bottom"):
+        return 0.0
+    width, em = (edits.width_cm or FULL_WIDTH_CM) * POINTS_PER_CM, edits.font_size or 9.5
+    widest = max(labels.width(name, em) for name in labels.told_apart(names, 0.38 * width, em))
+    in_a_row = max(1, int(width / (min(widest, 0.38 * width) + 4 * em)))
+    return (math.ceil(len(names) / in_a_row) - 1) * 1.9 * em / POINTS_PER_CM
 
 
 def _panel_height(panel: Panel, width: float, rows: int) -> float:

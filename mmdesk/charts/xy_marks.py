@@ -10,7 +10,7 @@ from matplotlib.lines import Line2D
 from mmdesk.charts import labels
 from mmdesk.charts.field_marks import add_color_key
 from mmdesk.charts.pen import RASTERIZE_ABOVE, Pen
-from mmdesk.report.marks import Band, Histogram, Line, Points, Rule, Segments
+from mmdesk.report.marks import Band, Histogram, Labels, Line, Points, Rule, Segments
 
 _FEW_POINTS = 40
 _PIXEL_COLUMNS = 2_000
@@ -74,6 +74,19 @@ def draw_points(axes: Any, mark: Points, pen: Pen) -> None:
     pen.enter(mark, Line2D([], [], linestyle="none", marker=marker, color=look.color, markersize=5, fillstyle=fill))
 
 
+def draw_labels(axes: Any, mark: Labels, pen: Pen) -> None:
+    places = np.column_stack([mark.y, mark.x] if pen.panel.horizontal else [mark.x, mark.y])
+    beside: dict[str, Any] = (
+        {"xytext": (3, 0), "va": "center"}
+        if pen.panel.horizontal
+        else {"xytext": (0, 2), "ha": "center", "va": "bottom"}
+    )
+    for place, text in zip(places, mark.texts, strict=True):
+        axes.annotate(pen.words(text), place, textcoords="offset points", **beside)
+    axes.update_datalim(places)
+    axes.margins(**{"x" if pen.panel.horizontal else "y": 0.12})
+
+
 def draw_band(axes: Any, mark: Band, pen: Pen) -> None:
     x, low, high = np.asarray(mark.x), np.asarray(mark.low, dtype=float), np.asarray(mark.high, dtype=float)
     kept = np.union1d(_extremes_per_column(x, low), _extremes_per_column(x, high))
@@ -119,7 +132,7 @@ def _draw_keyed_points(axes: Any, mark: Points, kept: np.ndarray, diameter: floa
     peers = [other for other in pen.panel.marks if isinstance(other, Points)]
     paint: dict[str, Any] = {"color": look.color, "s": diameter**2}
     if mark.colors is not None:
-        shades = np.concatenate([other.colors for other in peers if other.colors is not None])
+        shades = mark.limits or np.concatenate([other.colors for other in peers if other.colors is not None])
         del paint["color"]
         paint |= {"c": np.asarray(mark.colors)[kept], "cmap": pen.theme.sequential}
         paint |= {"vmin": np.nanmin(shades), "vmax": np.nanmax(shades)}

@@ -1,7 +1,7 @@
 """Booktabs tables as LaTeX."""
 
 from mmdesk.exports.latex_text import escape
-from mmdesk.exports.table_layout import LaidTable, lay_out, note_under
+from mmdesk.exports.table_layout import Bold, LaidTable, lay_out, note_under
 from mmdesk.report import Style, TableBlock
 
 FONT_POINTS = 10.95
@@ -24,7 +24,7 @@ def latex_table(block: TableBlock, style: Style, width_cm: float) -> str:
 
 def _floating(table: LaidTable, caption: str, footer: str) -> str:
     lines = [r"\begin{table}[H]", r"\small\setlength{\tabcolsep}{4pt}", caption]
-    lines += [rf"\begin{{tabular}}{{{_columns(table)}}}", *_head(table), *_body(table), r"\bottomrule"]
+    lines += [rf"\begin{{tabular}}{{{_columns(table)}}}", *_head(table), *map(_row, table.rows), r"\bottomrule"]
     lines += [r"\end{tabular}\par\smallskip", footer, r"\end{table}"]
     return "\n".join(filter(None, lines))
 
@@ -32,7 +32,7 @@ def _floating(table: LaidTable, caption: str, footer: str) -> str:
 def _long(table: LaidTable, caption: str, footer: str) -> str:
     lines = [r"{\small\setlength{\tabcolsep}{4pt}", rf"\begin{{longtable}}{{{_columns(table)}}}"]
     lines += [caption and caption + r"\\", *_head(table), r"\endfirsthead", *_head(table), r"\endhead"]
-    lines += [r"\bottomrule", r"\endfoot", *_body(table), r"\end{longtable}"]
+    lines += [r"\bottomrule", r"\endfoot", *map(_row, table.rows), r"\end{longtable}"]
     # Every longtable takes a number, also one that only continues another.
     lines += ["" if caption else r"\addtocounter{table}{-1}", footer, "}"]
     return "\n".join(filter(None, lines))
@@ -51,9 +51,7 @@ def _head(table: LaidTable) -> list[str]:
     return [r"\toprule", _row(table.headers), r"\midrule"]
 
 
-def _body(table: LaidTable) -> list[str]:
-    return [_row(cells, is_bold=index in table.strong_rows) for index, cells in enumerate(table.rows)]
-
-
-def _row(cells: list[str], *, is_bold: bool = False) -> str:
-    return " & ".join(rf"\textbf{{{escape(cell)}}}" if is_bold else escape(cell) for cell in cells) + r" \\"
+def _row(cells: list[str]) -> str:
+    return (
+        " & ".join(rf"\textbf{{{escape(cell)}}}" if isinstance(cell, Bold) else escape(cell) for cell in cells) + r" \\"
+    )

@@ -6,7 +6,7 @@ from dataclasses import replace
 from mmdesk.engine.progress import SILENT, Progress
 from mmdesk.exports.latex_tables import latex_table
 from mmdesk.exports.settings import Settings
-from mmdesk.exports.table_layout import LaidTable, lay_out
+from mmdesk.exports.table_layout import Bold, LaidTable, lay_out
 from mmdesk.report import Chart, ChartEdits, Style, TableBlock
 from mmdesk.report.style import FULL_WIDTH_CM
 
@@ -38,6 +38,10 @@ def _first_rows(block: TableBlock, rows: int) -> TableBlock:
     return replace(block, columns=[replace(cells, values=cells.values[:rows]) for cells in block.columns])
 
 
+def _html_text(cell: str) -> str:
+    return f"<b>{html.escape(cell)}</b>" if isinstance(cell, Bold) else html.escape(cell)
+
+
 def _html_table(table: LaidTable) -> str:
     lines = []
     for index, row in enumerate((table.headers, *table.rows)):
@@ -46,9 +50,7 @@ def _html_table(table: LaidTable) -> str:
             rules += ["border-top:1.5pt solid black", "border-bottom:0.75pt solid black"]
         if index == len(table.rows):
             rules.append("border-bottom:1.5pt solid black")
-        if index - 1 in table.strong_rows:
-            rules.append("font-weight:bold")
         look = ";".join([*rules, "text-align:center", "padding:1pt 5pt", _WORD_FONT])
-        cells = "".join(f'<td style="{look}">{html.escape(cell)}</td>' for cell in row)
+        cells = "".join(f'<td style="{look}">{_html_text(cell)}</td>' for cell in row)
         lines.append(f"<tr>{cells}</tr>")
     return f'<table align="center" width="100%" style="border-collapse:collapse;border:none">{"".join(lines)}</table>'

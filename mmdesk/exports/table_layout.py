@@ -1,7 +1,8 @@
 """Fits a table to the page: a wide one is split by columns, and a long, narrow one is folded side by side."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from mmdesk.charts import labels
 from mmdesk.charts.size import POINTS_PER_CM
@@ -17,6 +18,10 @@ _WRAP_CELLS_AT_EMS = 16
 _WRAP_HEADERS_AT_EMS = 4.6
 
 
+class Bold(str):
+    """A cell that is set in bold."""
+
+
 @dataclass(frozen=True)
 class LaidTable:
     headers: list[str]
@@ -25,46 +30,33 @@ class LaidTable:
     """In points; together they fill the width."""
     is_prose: list[bool]
     """Columns of long text, which are set flush left."""
-    strong_rows: frozenset[int]
+
+
+@dataclass(frozen=True)
+class _Column:
+    header: str
+    cells: list[str]
+    needed: float
+    wanted: float
+    """The width at which nothing wraps."""
+    is_prose: bool
 
 
 def lay_out(block: TableBlock, style: Style, width_cm: float, font_points: float) -> list[LaidTable]:
     printed = PrintedTable(block, style)
-    headers = [_one_line(header) for header in printed.headers[:MOST_PRINTED_COLUMNS]]
-    row_numbers = range(min(printed.row_count, MOST_PRINTED_ROWS))
-    columns = [[_one_line(printed.text(row, index)) for row in row_numbers] for index in range(len(headers))]
-    widest = [
-        max((labels.width(text, font_points) for text in sorted(set(cells), key=len)[-8:]), default=0)
-        for cells in columns
-    ]
-    needed = [_least_width(header, cells, font_points) for header, cells in zip(headers, widest, strict=True)]
-    wanted = [
-        max(labels.width(header, font_points), cells) + _CELL_PADDING
-        for header, cells in zip(headers, widest, strict=True)
-    ]
-    is_prose = [width > _WRAP_CELLS_AT_EMS * font_points for width in widest]
+    columns = [_measure(printed, index, font_points) for index in range(min(len(block.columns), MOST_PRINTED_COLUMNS))]
     room = width_cm * POINTS_PER_CM
-
-    def part(indices: list[int], cells: list[list[str]]) -> LaidTable:
-        widths = _spread([needed[index] for index in indices], [wanted[index] for index in indices], room)
-        rows = [list(row) for row in zip(*cells, strict=True)]
-        return LaidTable(
-            [headers[index] for index in indices],
-            rows,
-            widths,
-            [is_prose[index] for index in indices],
-            printed.strong_rows,
-        )
-
-    folds = (
-        min(3, int(room / max(sum(needed), 1)), len(row_numbers) // 10) if len(row_numbers) >= _FOLD_FROM_ROWS else 1
-    )
-    if folds > 1 and not printed.strong_rows:
-        height = math.ceil(len(row_numbers) / folds)
-        padded = [[*cells, *[""] * folds] for cells in columns]
-        pieces = [cells[fold * height : (fold + 1) * height] for fold in range(folds) for cells in padded]
-        return [part(list(range(len(columns))) * folds, pieces)]
-    return [part(group, [columns[index] for index in group]) for group in _column_groups(needed, room)]
+    row_count = len(columns[0].cells)
+    folds = min(3, int(room / sum(column.needed for column in columns)), row_count // 10)
+    if row_count < _FOLD_FROM_ROWS or folds < 2:
+        return [_fill(group, room) for group in _split(columns, room)]
+    height = math.ceil(row_count / folds)
+    folded = [
+        replace(column, cells=[*column.cells, *[""] * folds][fold * height : (fold + 1) * height])
+        for fold in range(folds)
+        for column in columns
+    ]
+    return [_fill(folded, room)]
 
 
 def note_under(block: TableBlock) -> Text | None:
@@ -81,37 +73,42 @@ def note_under(block: TableBlock) -> Text | None:
     return sentences(block.note, *omissions, msg("The Excel export has them all.")) if omissions else block.note
 
 
-def _one_line(text: str) -> str:
-    return " ".join(text.split())
-
-
-def _least_width(header: str, widest_cell: float, em: float) -> float:
+def _measure(printed: PrintedTable, index: int, em: float) -> _Column:
+    header = " ".join(printed.headers[index].split())
+    cells = [" ".join(printed.text(row, index).split()) for row in range(min(printed.row_count, MOST_PRINTED_ROWS))]
+    cells = [Bold(cell) if printed.is_bold(row, index) else cell for row, cell in enumerate(cells)]
+    widest_cell = max((labels.width(text, em) for text in sorted(set(cells), key=len)[-8:]), default=0)
+    header_width = labels.width(header, em)
     longest_word = max((labels.width(word, em) for word in header.split() if word.isascii()), default=0)
-    header_width = max(
-        min(labels.width(header, em), _WRAP_HEADERS_AT_EMS * em), labels.width(header, em) / 3, longest_word
-    )
-    return min(max(header_width, widest_cell), _WRAP_CELLS_AT_EMS * em) + _CELL_PADDING
+    wrapped_header = max(min(header_width, _WRAP_HEADERS_AT_EMS * em), header_width / 3, longest_word)
+    needed = min(max(wrapped_header, widest_cell), _WRAP_CELLS_AT_EMS * em)
+    wanted = max(header_width, widest_cell)
+    return _Column(header, cells, needed + _CELL_PADDING, wanted + _CELL_PADDING, widest_cell > _WRAP_CELLS_AT_EMS * em)
 
 
-def _column_groups(widths: list[float], room: float) -> list[list[int]]:
+def _split(columns: list[_Column], room: float) -> list[list[_Column]]:
     """Parts of about equal width, each of which repeats the first column."""
-    if sum(widths) <= room or len(widths) <= 2:
-        return [list(range(len(widths)))] if widths else []
-    free = room - widths[0]
-    even = sum(widths[1:]) / math.ceil(sum(widths[1:]) / free)
-    groups, used = [[0]], 0.0
-    for index, width in enumerate(widths[1:], start=1):
-        if used and (used + width > free or used >= even - 1):
-            groups.append([0])
+    first, *others = columns
+    free, total = room - first.needed, sum(column.needed for column in others)
+    even = total / max(math.ceil(total / free), 1)
+    groups, used = [[first]], 0.0
+    for column in others:
+        if used and (used + column.needed > free or used >= even - 1):
+            groups.append([first])
             used = 0
-        groups[-1].append(index)
-        used += width
+        groups[-1].append(column)
+        used += column.needed
     return groups
 
 
-def _spread(needed: list[float], wanted: list[float], room: float) -> list[float]:
+def _fill(columns: Sequence[_Column], room: float) -> LaidTable:
     """Spare room goes first to the columns that would otherwise wrap."""
-    shortfalls = [max(want - need, 0) for need, want in zip(needed, wanted, strict=True)]
-    share = min(1, max(room - sum(needed), 0) / (sum(shortfalls) or 1))
-    widths = [need + share * shortfall for need, shortfall in zip(needed, shortfalls, strict=True)]
-    return [width * room / sum(widths) for width in widths]
+    spare = max(room - sum(column.needed for column in columns), 0)
+    share = min(1, spare / (sum(column.wanted - column.needed for column in columns) or 1))
+    widths = [column.needed + share * (column.wanted - column.needed) for column in columns]
+    return LaidTable(
+        headers=[column.header for column in columns],
+        rows=[list(row) for row in zip(*(column.cells for column in columns), strict=True)],
+        widths=[width * room / sum(widths) for width in widths],
+        is_prose=[column.is_prose for column in columns],
+    )

@@ -7,7 +7,7 @@ from xml.sax.saxutils import escape
 
 from docx.oxml import parse_xml
 
-from mmdesk.exports.table_layout import LaidTable
+from mmdesk.exports.table_layout import Bold, LaidTable
 from mmdesk.exports.word_styles import CELL_STYLE, TABLE_STYLE, W
 
 _TWIPS_PER_POINT = 20
@@ -24,15 +24,7 @@ def three_line_table(table: LaidTable) -> Any:
     is_short = len(table.rows) <= _KEEP_TOGETHER_UP_TO
     rows = [_row(table, table.headers, is_header=True, keeps_with_next=True)]
     for number, cells in enumerate(table.rows, start=1):
-        rows.append(
-            _row(
-                table,
-                cells,
-                is_header=False,
-                keeps_with_next=is_short and number < len(table.rows),
-                is_bold=number - 1 in table.strong_rows,
-            )
-        )
+        rows.append(_row(table, cells, is_header=False, keeps_with_next=is_short and number < len(table.rows)))
     return _table(table.widths, "".join(rows), f'<w:tblStyle w:val="{TABLE_STYLE}"/>')
 
 
@@ -52,11 +44,11 @@ def _table(widths: Sequence[float], rows: str, style: str) -> Any:
     return parse_xml(f"<w:tbl {W}><w:tblPr>{properties}</w:tblPr><w:tblGrid>{grid}</w:tblGrid>{rows}</w:tbl>")
 
 
-def _row(table: LaidTable, texts: list[str], *, is_header: bool, keeps_with_next: bool, is_bold: bool = False) -> str:
+def _row(table: LaidTable, texts: list[str], *, is_header: bool, keeps_with_next: bool) -> str:
     cells = []
     for text, width, is_prose in zip(texts, table.widths, table.is_prose, strict=True):
         layout = "<w:keepNext/>" * keeps_with_next + '<w:jc w:val="left"/>' * (is_prose and not is_header)
-        weight = "<w:rPr><w:b/></w:rPr>" * is_bold
+        weight = "<w:rPr><w:b/></w:rPr>" * isinstance(text, Bold)
         run = f'<w:r>{weight}<w:t xml:space="preserve">{escape(xml_safe(text))}</w:t></w:r>'
         cells.append(
             _cell(width, f'<w:pPr><w:pStyle w:val="{CELL_STYLE}"/>{layout}</w:pPr>{run}', _HEADER_RULE * is_header)

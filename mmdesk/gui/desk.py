@@ -36,7 +36,7 @@ class Desk(QSplitter):
     def __init__(self, session: Session, controls: Controls) -> None:
         super().__init__(handleWidth=1, childrenCollapsible=False)
         self._session = session
-        self.methods = MethodTree()
+        self.methods = MethodTree(session.selected_table)
         self.project_list = ProjectList(session, controls.organizing)
         self.data = DataPane(session, controls.opening, controls.organizing, controls.saving, controls.running)
         self.results = ResultsPane(session, controls.running, controls.organizing, controls.exporting)

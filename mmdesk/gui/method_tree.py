@@ -1,5 +1,7 @@
 """The searchable tree of methods."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
@@ -8,6 +10,7 @@ from mmdesk.gui.theme import colors, icon
 from mmdesk.gui.widgets import label, stack, tip
 from mmdesk.i18n import tr
 from mmdesk.methods import Method, Variant, catalog
+from mmdesk.tables import Table
 
 _OPEN_BY_DEFAULT_UP_TO = 24
 
@@ -16,8 +19,9 @@ class MethodTree(QWidget):
     chosen = Signal(str, object)
     """A method's id, and the options of the variant that was picked."""
 
-    def __init__(self) -> None:
+    def __init__(self, selected: Callable[[], Table | None]) -> None:
         super().__init__()
+        self._selected = selected
         self.search = QLineEdit(placeholderText=tr("Search methods"), clearButtonEnabled=True)
         self.search.setAccessibleName(tr("Search methods"))
         self.search.addAction(icon("mdi6.magnify"), QLineEdit.ActionPosition.LeadingPosition)
@@ -33,6 +37,7 @@ class MethodTree(QWidget):
         self.search.textChanged.connect(self._fill)
         self.search.returnPressed.connect(lambda: self._pick(self.tree.currentItem()))
         self.tree.itemClicked.connect(self._pick)
+        self.tree.itemExpanded.connect(self._reorder)
         self._fill("")
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -59,9 +64,28 @@ class MethodTree(QWidget):
                 self._add_leaf(branches[method.family], method, variant)
         self._nothing.setVisible(not methods)
         if query.strip() or len(self._entries) <= _OPEN_BY_DEFAULT_UP_TO:
-            self.tree.expandAll()
+            for branch in branches.values():
+                branch.setExpanded(True)
         if query.strip() and methods and (best := branches[methods[0].family].child(0)):
             self.tree.setCurrentItem(best)
+
+    def _best_first(self, method: Method, variants: list[Variant]) -> list[Variant]:
+        selected = self._selected()
+        fitting = method.rank_variants(selected) if method.rank_variants and selected else ()
+        return [
+            *(variant for variant in fitting if variant in variants),
+            *(variant for variant in variants if variant not in fitting),
+        ]
+
+    def _reorder(self, branch: QTreeWidgetItem) -> None:
+        """A branch of variants is put in order for the selected columns each time that it is opened."""
+        leaves = [leaf for index in range(branch.childCount()) if (leaf := branch.child(index))]
+        entries = [self._entries[leaf.data(0, Qt.ItemDataRole.UserRole)] for leaf in leaves]
+        method, variants = entries[0][0], [variant for _, variant in entries if variant]
+        if len(variants) == len(entries):
+            branch.takeChildren()
+            for variant in self._best_first(method, variants):
+                self._add_leaf(branch, method, variant)
 
     def _add_leaf(self, branch: QTreeWidgetItem, method: Method, variant: Variant | None) -> None:
         name = str((variant or method).name)

@@ -60,6 +60,10 @@ class Session(QObject):
     def table(self) -> Table | None:
         return view(self.project, self.table_id)
 
+    def selected_table(self) -> Table | None:
+        """The columns that are selected in the sheet."""
+        return self.table and self.table.select(self.selected_columns)
+
     def blank_project(self) -> Project:
         return Project(style=Style(self.preferences.report_language))
 

@@ -7,11 +7,11 @@ from pathlib import Path
 from string import Template
 
 import pylopdf_fonts_zh_cn as chinese_fonts
-import qtawesome
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
+from mmdesk.gui.glyphs import glyph_icon
 from mmdesk.i18n import Language, current_language
 
 
@@ -76,7 +76,7 @@ def colors() -> Colors:
 
 
 def icon(name: str, color: str | None = None) -> QIcon:
-    return _icon(name, color or _colors.muted, _colors.faint)
+    return glyph_icon(name, color or _colors.muted, _colors.faint)
 
 
 def suited_font(font: QFont, language: Language) -> QFont:
@@ -105,11 +105,6 @@ def apply_theme(appearance: str, extra_points: float = 0) -> None:
     sizes = {"title": font.pointSizeF() + 5, "heading": font.pointSizeF() + 2, "reading": font.pointSizeF() + 0.5}
     sheet = Template((files("mmdesk.resources") / "style.qss").read_text(encoding="utf-8"))
     application.setStyleSheet(sheet.substitute(vars(_colors), icons=ICONS.as_posix(), **sizes))
-
-
-@cache
-def _icon(name: str, color: str, disabled: str) -> QIcon:
-    return qtawesome.icon(name, color=color, color_disabled=disabled)
 
 
 @cache

@@ -51,6 +51,8 @@ class Method:
     is_table_step: bool = False
     """Its table or columns go into the project as soon as it has run."""
     variants: Sequence[Variant] = ()
+    rank_variants: Callable[[Table], Sequence[Variant]] | None = None
+    """The variants that suit the selected columns, best first."""
 
     @property
     def family(self) -> str:

@@ -35,6 +35,8 @@ class Cells:
     values: Any
     format: Literal["number", "p", "percent", "full"] = "number"
     """Under `number`, a column of whole numbers prints without decimals. `full` is for the user's own cells."""
+    bold: Any = None
+    """A mask by row."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ class TableBlock:
     columns: Sequence[Cells]
     note: Text | None = None
     strong_rows: Sequence[int] = ()
-    """Set in bold. Such a table is never folded."""
+    """Set in bold."""
 
     @classmethod
     def facts(cls, id: str, title: Text, facts: Sequence[tuple[Text, Any]], note: Text | None = None) -> TableBlock:

@@ -46,6 +46,17 @@ class Points(Mark):
     size_label: Text = ""
     colors: Array = None
     color_label: Text = ""
+    limits: tuple[float, float] | None = None
+    """Of the colors."""
+
+
+@dataclass(frozen=True)
+class Labels(Mark):
+    """Words just above these places."""
+
+    x: Array
+    y: Array
+    texts: Sequence[Text]
 
 
 @dataclass(frozen=True)
@@ -155,6 +166,7 @@ class Contour(Mark):
     y: Array
     z: Array
     color_label: Text = ""
+    limits: tuple[float, float] | None = None
 
 
 @dataclass(frozen=True)

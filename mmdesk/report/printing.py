@@ -21,7 +21,8 @@ class PrintedTable:
 
     def __init__(self, block: TableBlock, style: Style) -> None:
         self.row_count = block.row_count
-        self.strong_rows = frozenset(block.strong_rows)
+        self._strong_rows = frozenset(block.strong_rows)
+        self._bold_masks = [column.bold for column in block.columns]
         self.headers = [style.say(column.header) for column in block.columns]
         self._columns = [_PrintedColumn(column, style) for column in block.columns]
         self.is_numeric = [column.is_numeric for column in self._columns]
@@ -32,6 +33,10 @@ class PrintedTable:
     def value(self, row: int, column: int) -> float | str | None:
         """The cell in full precision."""
         return self._columns[column].value(row)
+
+    def is_bold(self, row: int, column: int) -> bool:
+        mask = self._bold_masks[column]
+        return row in self._strong_rows or (mask is not None and bool(mask[row]))
 
     def rows(self, most: int | None = None) -> Iterator[list[str]]:
         for row in range(self.row_count if most is None else min(most, self.row_count)):

@@ -42,7 +42,10 @@ class Reading:
 
 def trimmed(texts: Cells) -> Cells:
     """Without surrounding white space; a cell with nothing else is empty."""
-    return emptied(pc.utf8_trim_whitespace(texts))
+    buffers = [chunk.buffers()[2] for chunk in getattr(texts, "chunks", [texts])]
+    # As signed bytes, all white space is at most 32. A column of numbers has none, and is spared the copy.
+    may_have_space = any(np.frombuffer(data, np.int8).min() <= 32 for data in buffers if data)
+    return emptied(pc.utf8_trim_whitespace(texts) if may_have_space else texts)
 
 
 def emptied(texts: Cells) -> Cells:

@@ -16,7 +16,7 @@ _NUMBER = r"^[+-]?((\d+|[1-9]\d{0,2}(,\d{3})+)(\.\d*)?|\.\d+)([eE][+-]?\d+)? ?%?
 _IDENTIFIER = r"^(0\d+|[+-]?\d{16,})$"
 _WIDE_FORMS = dict(zip("０１２３４５６７８９＋－−．，％：／", "0123456789+--.,%:/", strict=True))
 _EXACT_WHOLE_LIMIT = 1e15
-NO_TEXT = pa.scalar(None, pa.string())
+NO_TEXT = pa.nulls(1, pa.string())[0]  # `pa.scalar` would import pandas at start-up.
 
 
 def narrowed(texts: Cells) -> Cells:

@@ -38,7 +38,7 @@ class PrintedModel(QAbstractTableModel):
     def data(self, index: Index, role: int = _DISPLAY) -> Any:
         if role == _DISPLAY:
             return self.printed.text(index.row(), index.column())
-        if role == _FONT and index.row() in self.printed.strong_rows:
+        if role == _FONT and self.printed.is_bold(index.row(), index.column()):
             bold = QFont()
             bold.setBold(True)
             return bold

@@ -5,6 +5,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import islice
 
@@ -54,7 +55,9 @@ class TextFile:
         widths = [len(fields) for _, fields in head if fields] or [1]
         width = max(set(widths), key=lambda candidate: (widths.count(candidate), candidate))
         limits.check_shape(max(content.count(b"\n"), 1), width)
-        columns = _parse(content, delimiter, width, keep_blank_lines or not self.separator)
+        columns = _parse(
+            content, delimiter, width, keep_blank_lines or not self.separator, in_parallel=len(set(widths)) == 1
+        )
         self._refuse_open_quote(columns)
         return Grid(columns, is_text_file=True, decimal_comma=self.separator == ";")
 
@@ -101,9 +104,13 @@ def _detect_encoding(data: bytes) -> str:
 
 def _as_utf8(data: bytes, encoding: str) -> bytes:
     try:
+        if codecs.lookup(encoding).name in ("utf-8", "utf-8-sig"):
+            offsets = pa.py_buffer(np.array([0, len(data)], dtype=np.int64))
+            pa.Array.from_buffers(pa.large_string(), 1, [None, offsets, pa.py_buffer(data)]).validate(full=True)
+            return data.removeprefix(codecs.BOM_UTF8)
         pieces = (data[start : start + _BLOCK_BYTES] for start in range(0, len(data), _BLOCK_BYTES))
         content = b"".join(text.encode() for text in codecs.iterdecode(pieces, encoding))
-    except (UnicodeError, LookupError, TypeError) as error:
+    except (UnicodeError, LookupError, TypeError, pa.ArrowInvalid) as error:
         message = msg(
             "The file cannot be read as {encoding}. Choose another encoding, or save it as .xlsx in Excel or WPS.",
             encoding=encoding,
@@ -123,7 +130,7 @@ def _detect_separator(content: bytes) -> str:
     return " " if len(field_counts) == 1 and field_counts != {1} else ""
 
 
-def _parse(content: bytes, delimiter: str, width: int, keep_blank_lines: bool) -> list[Cells]:
+def _parse(content: bytes, delimiter: str, width: int, keep_blank_lines: bool, *, in_parallel: bool) -> list[Cells]:
     """Arrow reads the lines of the usual width; the few others (titles, notes, short lines) are put back after."""
     odd_rows: dict[int, str] = {}
 
@@ -133,27 +140,26 @@ def _parse(content: bytes, delimiter: str, width: int, keep_blank_lines: bool) -
 
     names = [str(position) for position in range(width)]
     try:
-        table = arrow_csv.read_csv(
+        columns = arrow_csv.read_csv(
             pa.BufferReader(content if content.endswith(b"\n") else content + b"\n"),
-            # Row numbers are only known on one thread.
-            arrow_csv.ReadOptions(column_names=names, block_size=_BLOCK_BYTES, use_threads=False),
+            arrow_csv.ReadOptions(column_names=names, block_size=_BLOCK_BYTES, use_threads=in_parallel),
             arrow_csv.ParseOptions(
                 delimiter=delimiter,
-                newlines_in_values=True,
+                newlines_in_values=b'"' in content,
                 ignore_empty_lines=not keep_blank_lines,
-                invalid_row_handler=set_aside,
+                invalid_row_handler=None if in_parallel else set_aside,
             ),
             arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
-        )
+        ).columns
     except pa.ArrowInvalid as error:
-        raise _not_text() from error
-    columns = table.columns
-    del table
+        if not in_parallel:
+            raise _not_text() from error
+        # There are odd lines, and Arrow knows their places only on one thread.
+        return _parse(content, delimiter, width, keep_blank_lines, in_parallel=False)
     if odd_rows:
         columns = _with_odd_rows(columns, odd_rows, delimiter)
-    for position, column in enumerate(columns):
-        columns[position] = trimmed(column)
-    return columns
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        return list(pool.map(trimmed, columns))
 
 
 def _with_odd_rows(columns: list[Cells], odd_rows: dict[int, str], delimiter: str) -> list[Cells]:
