@@ -20,7 +20,7 @@ _CHINESE = re.compile("[\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef]")
 _PACKAGES = r"""\usepackage[margin=2.5cm]{geometry}
 \usepackage{amsmath,amssymb,array,booktabs,caption,float,fontspec,graphicx,longtable}
 \IfFontExistsTF{Times New Roman}{\setmainfont{Times New Roman}}{}
-\captionsetup{font=small,labelsep=quad,skip=5pt}"""
+\captionsetup{labelsep=quad,skip=5pt}"""
 _MCM_HEADER = r"""\usepackage{fancyhdr}
 \pagestyle{fancy}\fancyhf{}\setlength{\headheight}{15pt}
 \fancyhead[L]{Team \# 0000000}\fancyhead[R]{Page \thepage}"""
@@ -38,7 +38,7 @@ def write_pages(path: Path, pages: Sequence[Page], settings: Settings, progress:
             write_picture(path.parent / name, part.chart, part.edits, settings)
             pieces.append(_figure(part, name, settings.style))
         else:
-            pieces.append(_words(part, settings.style))
+            pieces.append(_words(part, settings))
     body = "\n\n".join(pieces)
     with replacing(path) as file:
         file.write(f"{_preamble(settings, body)}\n\\begin{{document}}\n\n{body}\n\n\\end{{document}}\n".encode())
@@ -56,7 +56,7 @@ def _preamble(settings: Settings, body: str) -> str:
         lines.append(r"\usepackage{ctex}")
     elif _CHINESE.search(body):
         lines += [r"\usepackage[scheme=plain]{ctex}", r"""\xeCJKDeclareCharClass{Default}{"2018,"2019,"201C,"201D}"""]
-    lines += [_PACKAGES, _MCM_HEADER if settings.is_mcm else r"\pagestyle{plain}"]
+    lines += [_PACKAGES, _MCM_HEADER if settings.is_mcm else r"\pagestyle{plain}\captionsetup{font=small}"]
     return "\n".join(lines)
 
 
@@ -69,11 +69,12 @@ def _figure(picture: Picture, name: str, style: Style) -> str:
         rf"\caption{{{escape(style.say(picture.caption))}}}",
     ]
     if picture.chart.note:
-        lines.append(rf"{{\small {escape(style.say(picture.chart.note))}\par}}")
+        lines.append(escape(style.say(picture.chart.note)))
     return "\n".join([*lines, r"\end{figure}"])
 
 
-def _words(part: Part, style: Style) -> str:
+def _words(part: Part, settings: Settings) -> str:
+    style = settings.style
     match part:
         case Heading():
             return rf"\{'sub' * (part.level - 1)}section{{{escape(style.say(part.text))}}}"
@@ -81,7 +82,7 @@ def _words(part: Part, style: Style) -> str:
             lead = rf"\textbf{{{escape(style.say(part.lead))}}} " if part.lead else ""
             return lead + escape(style.say(part.text))
         case TableBlock():
-            return latex_table(part, style, TEXT_WIDTH_CM)
+            return latex_table(part, style, TEXT_WIDTH_CM, r"\normalsize" if settings.is_mcm else r"\footnotesize")
     assert isinstance(part, Formula)
     equations = " \\\\\n".join(f"{{{portable_math(equation)}}}" for equation in part.equations())
     lines = [escape(style.say(part.title)), r"\begin{gather}", equations, r"\end{gather}"]

@@ -13,9 +13,9 @@ from mmdesk.report.printing import PrintedTable
 MOST_PRINTED_ROWS = 5_000
 MOST_PRINTED_COLUMNS = 60
 _FOLD_FROM_ROWS = 21
-_CELL_PADDING = 9.0
+_CELL_PADDING = 8.5
 _WRAP_CELLS_AT_EMS = 16
-_WRAP_HEADERS_AT_EMS = 4.6
+_WRAP_HEADERS_AT_EMS = 3.1
 
 
 class Bold(str):
@@ -80,7 +80,7 @@ def _measure(printed: PrintedTable, index: int, em: float) -> _Column:
     widest_cell = max((labels.width(text, em) for text in sorted(set(cells), key=len)[-8:]), default=0)
     header_width = labels.width(header, em)
     longest_word = max((labels.width(word, em) for word in header.split() if word.isascii()), default=0)
-    wrapped_header = max(min(header_width, _WRAP_HEADERS_AT_EMS * em), header_width / 3, longest_word)
+    wrapped_header = max(min(header_width, _WRAP_HEADERS_AT_EMS * em), header_width / 4, longest_word)
     needed = min(max(wrapped_header, widest_cell), _WRAP_CELLS_AT_EMS * em)
     wanted = max(header_width, widest_cell)
     return _Column(header, cells, needed + _CELL_PADDING, wanted + _CELL_PADDING, widest_cell > _WRAP_CELLS_AT_EMS * em)

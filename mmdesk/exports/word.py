@@ -96,7 +96,7 @@ class _Writer:
         caption = self._add_caption(_FIGURE, picture.caption)
         if picture.chart.note:
             caption.paragraph_format.keep_with_next = True
-            self._add_note(picture.chart.note)
+            self._add_note(picture.chart.note).alignment = WD_ALIGN_PARAGRAPH.CENTER
 
     def _add_table(self, block: TableBlock) -> None:
         parts = lay_out(block, self._settings.style, TEXT_WIDTH_CM, word_styles.small_points(self._settings))

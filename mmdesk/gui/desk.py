@@ -66,6 +66,9 @@ class Desk(QSplitter):
         session.table_shown.connect(self._show_data)
         session.item_shown.connect(self._show_results)
         session.replaced.connect(self._show_data)
+        session.changed.connect(self._make_room)
+        session.form_requested.connect(self._end_comparison)
+        self.tabs.currentChanged.connect(self._make_room)
 
     def remember_layout(self) -> None:
         self._session.preferences.set("panes", self.saveState())
@@ -77,6 +80,14 @@ class Desk(QSplitter):
     def find_method(self) -> None:
         self.methods.search.setFocus()
         self.methods.search.selectAll()
+
+    def _make_room(self) -> None:
+        """Two reports side by side need the form's width too."""
+        self.form.setHidden(self._session.compared_id is not None and self.tabs.currentWidget() is self.results)
+
+    def _end_comparison(self) -> None:
+        if self._session.compared_id is not None:
+            self._session.compare_with(None)
 
     def _show_data(self) -> None:
         self.tabs.setCurrentWidget(self.data)

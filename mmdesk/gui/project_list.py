@@ -1,7 +1,7 @@
 """The project's tables and results."""
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QBrush, QColor, QDropEvent, QKeyEvent
+from PySide6.QtGui import QBrush, QColor, QDropEvent, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from mmdesk.gui.controls.organizing import Organizing
@@ -33,6 +33,17 @@ class ProjectList(QListWidget):
         session.table_shown.connect(self._mark_table)
         session.item_shown.connect(self._mark_item)
         self._refresh()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self.count():
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(QColor(colors().faint))
+                painter.drawText(
+                    self.viewport().rect(),
+                    Qt.TextFlag.TextWordWrap,
+                    tr("Each table that you open and each result is listed here."),
+                )
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         entry = self.currentItem()

@@ -118,7 +118,6 @@ class Session(QObject):
     def compare_with(self, item_id: str | None) -> None:
         self.compared_id = item_id
         self._announce()
-        self.item_shown.emit()
 
     def _announce(self) -> None:
         tables = self.project.table_names()

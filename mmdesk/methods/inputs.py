@@ -39,11 +39,9 @@ class Inputs:
     def is_numeric(self, name: str) -> bool:
         """Over half of its filled cells are numbers, and it was not kept as text on purpose, as ids are."""
         column = self.table[name]
-        if column.kind != "text" or column.kind_is_chosen:
+        if column.kind != "text":
             return column.kind == "number"
-        if kinds.leaning(column.cells) != "number":
-            return False
-        return len(kinds.misfits(column.cells, parse_numbers(column.cells))) > 0
+        return kinds.leaning(column.cells) == "number" and len(kinds.strays(column)) > 0
 
     def numbers(self, name: str) -> np.ndarray:
         """The whole column, with NaN for an empty cell. Anything else that is no number is refused by name."""

@@ -64,7 +64,7 @@ class Step:
     language: Language = "en"
     """Of the names that it gives new columns, which must not change on a rerun."""
     result: Result | None = None
-    title: str | None = None
+    title: Text | None = None
     column_names: Mapping[str, str] | None = None
     """Set when its columns stand beside its input table: their names there, by column id."""
     table_name: str | None = None
@@ -85,7 +85,7 @@ class Figure:
 
     charts: tuple[ChartLink, ...]
     same_scale: bool = False
-    title: str | None = None
+    title: Text | None = None
     chart_edits: Mapping[str, ChartEdits] = field(default_factory=dict)
     id: str = field(default_factory=new_id)
 

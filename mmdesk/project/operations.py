@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import count
 
-from mmdesk.i18n import render
+from mmdesk.i18n import Message, Text, render
 from mmdesk.methods.catalog import find_method
 from mmdesk.methods.links import TableLink, links_in
 from mmdesk.project.model import Item, Origin, Project, SourceTable, Step, title_of
@@ -12,6 +13,8 @@ from mmdesk.report import ChartEdits
 from mmdesk.tables import Table, new_id, unique_name
 from mmdesk.tables.edits import DeleteColumns, Edit, checked_name
 from mmdesk.tables.reading import Imported
+
+_NUMBERED = "{title} ({number})"
 
 
 def add_table(project: Project, source: SourceTable) -> Project:
@@ -94,13 +97,16 @@ def duplicate_item(project: Project, item_id: str, copy_id: str) -> Project:
     return move_item(put_item(project, copy), copy_id, position)
 
 
-def distinct_title(project: Project, item: Item) -> str | None:
+def distinct_title(project: Project, item: Item) -> Text | None:
     """A numbered title where the item's own is taken."""
-    taken = {render(title_of(other), project.style.language) for other in project.items}
-    title = render(title_of(item), project.style.language)
-    if title not in taken:
+    taken = {render(title_of(other), "en") for other in project.items}
+    title = title_of(item)
+    if render(title, "en") not in taken:
         return item.title
-    return next(numbered for number in range(2, len(taken) + 3) if (numbered := f"{title} ({number})") not in taken)
+    if isinstance(title, Message) and title.template == _NUMBERED:
+        title = title.arguments["title"]
+    numbered = (Message(_NUMBERED, {"title": title, "number": number}) for number in count(2))
+    return next(candidate for candidate in numbered if render(candidate, "en") not in taken)
 
 
 def edit_chart(project: Project, item_id: str, chart_id: str, edits: ChartEdits) -> Project:

@@ -134,7 +134,10 @@ def misfits(texts: Cells, converted: Cells) -> np.ndarray:
 def strays(column: Column) -> np.ndarray:
     """The positions of the few cells that keep a column from being numbers or dates."""
     kind = leaning(column.cells) if column.kind == "text" and not column.kind_is_chosen else "text"
-    return misfits(column.cells, convert(column.cells, kind)) if kind != "text" else np.empty(0, dtype=np.int64)
+    converted = convert(column.cells, kind)
+    if kind == "text" or (kind == "number" and first_identifier(column.cells, converted)):
+        return np.empty(0, dtype=np.int64)  # Among ids such as 01, a cell such as 03a is no mistake.
+    return misfits(column.cells, converted)
 
 
 def leaning(texts: Cells) -> Kind:

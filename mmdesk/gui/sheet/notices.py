@@ -17,7 +17,7 @@ from mmdesk.gui.widgets import banner, clear, link, stack, tip, tool
 from mmdesk.i18n import sentences, tr
 from mmdesk.project.freshness import is_out_of_date
 from mmdesk.project.model import SourceTable
-from mmdesk.tables.edits import BlankStrays
+from mmdesk.tables.edits import BlankStrays, SetKind
 
 _LONGEST_NOTE = 220
 
@@ -105,6 +105,7 @@ class Notices(QWidget):
             text,
             link(tr("Go to the next"), partial(self._go_to_stray, position)),
             link(tr("Empty them"), blank),
+            link(tr("Keep as text"), partial(send_edit, self._session, SetKind(name, "text"))),
             warning=True,
         )
 
