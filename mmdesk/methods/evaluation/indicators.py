@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Annotated, Literal
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, Literal
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from mmdesk.errors import InputError
 from mmdesk.i18n import Message, Text, listing, msg
 from mmdesk.methods import BaseOptions, Inputs, RowNames, Rows, fields
 from mmdesk.report import Weights
+from mmdesk.tables.kinds import cell_text
 
 DIRECTION_NAMES = {
     "benefit": msg("Larger is better"),
@@ -20,6 +21,7 @@ DIRECTION_NAMES = {
     "value": msg("Best at a value"),
     "interval": msg("Best in an interval"),
 }
+FACTOR_DIRECTIONS = {"benefit": msg("Moves with it"), "cost": msg("Moves against it")}
 WEIGHTINGS = {
     None: msg("Automatic"),
     "equal": msg("Equal weights"),
@@ -31,7 +33,36 @@ WEIGHTINGS = {
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Directions(fields.Columns):
-    """The cost columns. Its editor is the grid with a row for each indicator, which also takes the weights."""
+    """The cost columns. Its editor is the grid with a row for each indicator, which also takes the best values."""
+
+    inverse_when: fields.When | None = None
+    """While this holds, a column is a factor that moves either with a parent series or against it."""
+
+
+@dataclass(frozen=True, eq=False)
+class PairedWeights(fields.WeightsByName):
+    """Its editor also fills `weight_names`, where the names of an earlier result differ from those here."""
+
+
+@dataclass(frozen=True, eq=False)
+class NamePairs(fields.ByColumn):
+    def parse_entry(self, entry: Any) -> str:
+        return cell_text(entry) or ""
+
+
+WEIGHTING = fields.Choice(
+    msg("Weighting"), msg("Automatic uses the given weights if there are any, else equal ones."), WEIGHTINGS
+)
+WEIGHTS = PairedWeights(
+    msg("Weights"),
+    msg("Type them in the grid, or take them from an earlier result. They are rescaled to sum to 1."),
+    when=fields.When("weighting", None, "given"),
+)
+WEIGHT_NAMES = NamePairs(
+    msg("Names in the earlier result"),
+    msg("For each indicator that goes by another name in the result that gives the weights, that name."),
+    edited_with="weights",
+)
 
 
 class IndicatorOptions(BaseOptions):
@@ -61,20 +92,9 @@ class IndicatorOptions(BaseOptions):
 
 
 class WeightedOptions(IndicatorOptions):
-    weighting: Annotated[
-        Literal["equal", "entropy", "critic", "given"] | None,
-        fields.Choice(
-            msg("Weighting"), msg("Automatic uses the given weights if there are any, else equal ones."), WEIGHTINGS
-        ),
-    ] = None
-    weights: Annotated[
-        Weights | None,
-        fields.WeightsByName(
-            msg("Weights"),
-            msg("Type them in the grid, or take them from an earlier result. They are rescaled to sum to 1."),
-            when=fields.When("weighting", None, "given"),
-        ),
-    ] = None
+    weighting: Annotated[Literal["equal", "entropy", "critic", "given"] | None, WEIGHTING] = None
+    weights: Annotated[Weights | None, WEIGHTS] = None
+    weight_names: Annotated[dict[str, str] | None, WEIGHT_NAMES] = None
 
 
 @dataclass(frozen=True)
@@ -100,7 +120,7 @@ class Weighting:
 
 
 def read_indicators(inputs: Inputs, options: IndicatorOptions, at_least: int = 2) -> Indicators:
-    directions = _directions(options)
+    directions = read_directions(options)
     rows = inputs.complete_rows(options.columns, at_least)
     raw = rows.matrix(options.columns)
     oriented = core.orient(raw, directions)
@@ -133,12 +153,29 @@ def choose_weights(indicators: Indicators, options: WeightedOptions) -> Weightin
             raise InputError(msg("CRITIC weights need at least 3 rows and 2 indicators."), "weighting")
         weights = core.critic_weights(indicators.z).weights
     elif kind == "given":
-        given = options.weights or Weights({})
+        given = paired_weights(options.weights or Weights({}), options.weight_names)
         weights = _given_weights(given, indicators.columns)
-        name = msg("Weights from “{source}”", source=given.source) if given.source else name
+        name = weights_title(given)
     else:
         weights = np.full(len(indicators.columns), 1 / len(indicators.columns))
     return Weighting(kind, weights, name)
+
+
+def paired_weights(given: Weights, pairs: Mapping[str, str] | None) -> Weights:
+    """`pairs` says, for some of the names here, what the weights call them."""
+    pairs = pairs or {}
+    for name, theirs in pairs.items():
+        if theirs not in given.by_name or list(pairs.values()).count(theirs) > 1:
+            message = msg(
+                "Pair “{name}” with a weight of its own: “{other}” is not there, or is taken.", name=name, other=theirs
+            )
+            raise InputError(message, "weights")
+    unpaired = {name: weight for name, weight in given.by_name.items() if name not in pairs.values()}
+    return replace(given, by_name=unpaired | {name: given.by_name[theirs] for name, theirs in pairs.items()})
+
+
+def weights_title(given: Weights) -> Message:
+    return msg("Weights from “{source}”", source=given.source) if given.source else WEIGHTINGS["given"]
 
 
 def warn_of_dominant_weight(inputs: Inputs, indicators: Indicators, weights: np.ndarray) -> None:
@@ -166,7 +203,7 @@ def describe_direction(direction: core.Direction) -> Message:
     return msg("Best from {low:full} to {high:full}", low=low, high=high)
 
 
-def _directions(options: IndicatorOptions) -> list[core.Direction]:
+def read_directions(options: IndicatorOptions) -> list[core.Direction]:
     marked: dict[str, core.Direction] = {}
     entries = [
         *((name, core.Direction(is_cost=True)) for name in options.cost_columns),

@@ -16,6 +16,7 @@ SCORE = msg("Score")
 RANK = msg("Rank")
 WEIGHT = msg("Weight")
 INDICATOR = msg("Indicator")
+FACTOR = msg("Factor", "evaluation")
 
 MIN_MAX_LINE = r"z_{ij} = \frac{y_{ij} - \min_i y_{ij}}{\max_i y_{ij} - \min_i y_{ij}}"
 WEIGHTED_SUM_LINE = r"S_i = \sum_{j=1}^{m} w_j z_{ij}"
@@ -49,6 +50,16 @@ def leading_rows(ranks: np.ndarray, most: int = MOST_BARS) -> np.ndarray:
     return np.argsort(ranks, kind="stable")[:most]
 
 
+def first_shown(count: int, total: int) -> Message | None:
+    """The note of a chart or table that had to be cut short."""
+    return msg("The first {count} of {total} are shown.", count=count, total=total) if count < total else None
+
+
+def row_listing(names: RowNames, rows: np.ndarray, most: int = 8) -> Message:
+    """As `listing`, without looking up the names that it leaves out."""
+    return listing([*(names[row] for row in rows[:most]), *[None] * (len(rows) - most)], most)
+
+
 def score_chart(names: RowNames, scores: np.ndarray, ranks: np.ndarray, measure: Message = SCORE) -> Chart:
     shown = leading_rows(ranks)
     title = (
@@ -60,11 +71,11 @@ def score_chart(names: RowNames, scores: np.ndarray, ranks: np.ndarray, measure:
     )
 
 
-def weight_chart(columns: Sequence[str], title: Text, series: Sequence[Bars]) -> Chart:
+def weight_chart(columns: Sequence[str], title: Text, series: Sequence[Bars], header: Text = INDICATOR) -> Chart:
     """Sorted by the first series."""
     order = np.argsort(-np.asarray(series[0].values), kind="stable")[: 2 * MOST_BARS]
     bars = [Bars(one.id, np.asarray(one.values)[order], label=one.label) for one in series]
-    panel = Panel(bars, Axis(INDICATOR, [columns[index] for index in order]), Axis(WEIGHT), horizontal=True)
+    panel = Panel(bars, Axis(header, [columns[index] for index in order]), Axis(WEIGHT), horizontal=True)
     note = msg("The {count} largest weights are shown.", count=len(order)) if len(order) < len(columns) else None
     return Chart.of("weight_bars", title, panel, note)
 

@@ -14,10 +14,12 @@ from mmdesk.gui.theme import colors, icon
 from mmdesk.gui.widgets import Chooser, add_action, popup_menu, stack
 from mmdesk.i18n import tr
 from mmdesk.methods import fields
-from mmdesk.methods.evaluation.indicators import DIRECTION_NAMES, Directions
+from mmdesk.methods.evaluation.indicators import DIRECTION_NAMES, FACTOR_DIRECTIONS, Directions, PairedWeights
 from mmdesk.methods.links import StepLink
 from mmdesk.methods.options import Option
 from mmdesk.project.model import title_of
+from mmdesk.project.operations import renamed_columns
+from mmdesk.project.views import view
 from mmdesk.report import Weights
 
 _DIRECTION_ICONS = {
@@ -40,10 +42,13 @@ class RowPerColumnEditor(Editor):
         grid.itemChanged.connect(self._note_typing)
 
     def follow(self, options: Mapping[str, Any]) -> None:
-        names = list(options.get("columns") or ())
+        names = self.names_in(options)
         if names != self.names:
             self.names = names
             self.refill()
+
+    def names_in(self, options: Mapping[str, Any]) -> list[str]:
+        return list(options.get("columns") or ())
 
     def refill(self) -> None:
         self.grid.blockSignals(True)
@@ -66,6 +71,7 @@ class DirectionsEditor(RowPerColumnEditor):
     def __init__(self, option: Option, context: Context) -> None:
         super().__init__(option, context, FormGrid([tr("Indicator"), tr("Direction"), tr("Best")]))
         self._directions: dict[str, str] = {}
+        self._offered = DIRECTION_NAMES
         header = self.grid.horizontalHeader()
         header.setSectionResizeMode(_DIRECTION, QHeaderView.ResizeMode.ResizeToContents)
         header.setSectionResizeMode(_BEST, QHeaderView.ResizeMode.Fixed)
@@ -74,9 +80,18 @@ class DirectionsEditor(RowPerColumnEditor):
         self.grid.installEventFilter(self)
         self.setLayout(stack(self.grid))
 
+    def follow(self, options: Mapping[str, Any]) -> None:
+        assert isinstance(self.option.field, Directions)
+        when = self.option.field.inverse_when
+        offered = FACTOR_DIRECTIONS if when and options.get(when.option) in when.values else DIRECTION_NAMES
+        if offered is not self._offered:
+            self._offered = offered
+            self.refill()
+        super().follow(options)
+
     def read(self) -> dict[str, Any]:
         def marked(direction: str) -> list[str]:
-            return [name for name in self.names if self._directions.get(name) == direction]
+            return [name for name in self.names if self._direction(name) == direction]
 
         return {
             "cost_columns": marked("cost") or None,
@@ -96,8 +111,8 @@ class DirectionsEditor(RowPerColumnEditor):
         self.grid.setColumnHidden(_BEST, not any(map(self._has_best, self.names)))
 
     def fill_row(self, row: int, name: str) -> None:
-        direction = self._directions.get(name, "benefit")
-        item = self.grid.put(row, _DIRECTION, str(DIRECTION_NAMES[direction]), editable=False)
+        direction = self._direction(name)
+        item = self.grid.put(row, _DIRECTION, str(self._offered[direction]), editable=False)
         item.setIcon(icon(_DIRECTION_ICONS[direction], colors().accent if direction == "benefit" else colors().caution))
         item.setToolTip(tr("Click to change"))
         self.grid.put(
@@ -112,15 +127,19 @@ class DirectionsEditor(RowPerColumnEditor):
             self._offer_directions(self.grid.currentRow(), _DIRECTION)
         return is_space
 
+    def _direction(self, name: str) -> str:
+        direction = self._directions.get(name, "benefit")
+        return direction if direction in self._offered else "benefit"
+
     def _has_best(self, name: str) -> bool:
-        return self._directions.get(name) in ("value", "interval")
+        return self._direction(name) in ("value", "interval")
 
     def _offer_directions(self, row: int, column: int) -> None:
         if column != _DIRECTION:
             return
         rows = {row, *(index.row() for index in self.grid.selectedIndexes())}
         menu = popup_menu(self)
-        for direction, name in DIRECTION_NAMES.items():
+        for direction, name in self._offered.items():
             add_action(menu, name, partial(self._set_direction, sorted(rows), direction), _DIRECTION_ICONS[direction])
         cell = self.grid.visualRect(self.grid.model().index(row, column))
         menu.popup(self.grid.viewport().mapToGlobal(cell.bottomLeft()))
@@ -173,4 +192,64 @@ class WeightsEditor(ByColumnEditor):
 
     def _switch(self) -> None:
         self.grid.setVisible(self.source.value() == "typed")
+        self.changed.emit()
+
+
+@edits(PairedWeights)
+class PairedWeightsEditor(WeightsEditor):
+    """Names that the linked result does not have get a row each, in which one of its other names is chosen."""
+
+    def __init__(self, option: Option, context: Context) -> None:
+        super().__init__(option, context)
+        self._pairs: dict[str, str | None] = {}
+        self.choosers: dict[str, Chooser] = {}
+        self.pairing = FormGrid([tr("Name here"), tr("Name in that result")])
+        self.pairing.verticalHeader().setDefaultSectionSize(self.source.sizeHint().height() + 2)
+        self.pairing.hide()
+        self.body.addWidget(self.pairing)
+
+    def read(self) -> dict[str, Any]:
+        pairs = {name: chooser.value() for name, chooser in self.choosers.items() if chooser.value() is not None}
+        return super().read() | {"weight_names": pairs or None}
+
+    def write(self, options: Mapping[str, Any]) -> None:
+        self._pairs = dict(options.get("weight_names") or {})
+        super().write(options)
+
+    def refill(self) -> None:
+        super().refill()
+        self._offer_pairs()
+
+    def names_to_pair(self) -> list[str]:
+        return self.names
+
+    def _switch(self) -> None:
+        self._offer_pairs()
+        super()._switch()
+
+    def _linked_names(self) -> list[str]:
+        link, project = self.source.value(), self.context.project
+        step = project.steps.get(link.id) if isinstance(link, StepLink) else None
+        if step is None or step.result is None or (weights := step.result.report.output(Weights)) is None:
+            return []
+        table = view(project, step.table_id)
+        return list(weights.renamed(renamed_columns(step.result.read.names, table) if table else {}).by_name)
+
+    def _offer_pairs(self) -> None:
+        theirs = self._linked_names()
+        spare = {name: name for name in theirs if name not in self.names}
+        unmatched = [name for name in self.names_to_pair() if spare and name not in theirs]
+        self.choosers = {
+            name: Chooser({None: tr("Choose a name"), **spare}, self._pairs.get(name)) for name in unmatched
+        }
+        self.pairing.set_rows(len(unmatched))
+        for row, (name, chooser) in enumerate(self.choosers.items()):
+            self.pairing.put(row, 0, name, editable=False)
+            self.pairing.setCellWidget(row, 1, chooser)
+            chooser.setAccessibleName(name)
+            chooser.currentIndexChanged.connect(self._note_pairs)
+        self.pairing.setVisible(bool(unmatched))
+
+    def _note_pairs(self) -> None:
+        self._pairs |= {name: chooser.value() for name, chooser in self.choosers.items()}
         self.changed.emit()
