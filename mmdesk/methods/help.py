@@ -5,6 +5,7 @@ from importlib.resources import files
 from mmdesk.i18n import Language, msg, render
 from mmdesk.methods.declaration import Method
 from mmdesk.methods.fields import Choice
+from mmdesk.methods.repeats import REPEAT_OPTIONS
 
 
 def help_page(method: Method, language: Language) -> str:
@@ -19,6 +20,8 @@ def help_page(method: Method, language: Language) -> str:
         "",
     ]
     for option in method.options.declared():
+        if option.name in REPEAT_OPTIONS:
+            continue
         field = option.field
         lines.append(f"- **{render(field.label, language)}** (`{option.name}`): {render(field.help, language)}")
         if isinstance(field, Choice):

@@ -29,6 +29,12 @@ class Inputs:
     language: Language = "en"
     """For the names of new columns only. Everything that a report says stays a message."""
     warnings: list[Caution] = field(default_factory=list)
+    source_rows: np.ndarray | None = None
+    """In a run for one group, the positions of its rows in the whole table."""
+
+    def row_number(self, position: Any) -> Any:
+        """The number that the user sees beside a row, or beside each of an array of rows."""
+        return (position if self.source_rows is None else self.source_rows[position]) + 1
 
     def warn(self, code: str, text: Message, remedy: Remedy | None = None) -> None:
         self.warnings.append(Caution(code, text, remedy))
@@ -47,7 +53,7 @@ class Inputs:
         """The whole column, with NaN for an empty cell. Anything else that is no number is refused by name."""
         column = self.table[name]
         if column.kind != "number":
-            raise _not_numbers(column)
+            raise _not_numbers(column, self)
         values = column.cells.to_numpy()
         least, greatest = pc.min_max(column.cells).as_py().values()
         if least is not None and max(-least, greatest) > LARGEST_NUMBER:
@@ -56,7 +62,7 @@ class Inputs:
                 "“{column}” has {value} in row {row}, which is too large to use. Correct or empty that cell.",
                 column=name,
                 value=values[row],
-                row=row + 1,
+                row=self.row_number(row),
             )
             raise InputError(message)
         return values
@@ -94,7 +100,7 @@ class Inputs:
                 count=self.table.row_count - rows.n,
                 total=self.table.row_count,
                 columns=gappy_names,
-                rows=listing((np.flatnonzero(~complete) + 1).tolist()),
+                rows=listing(self.row_number(np.flatnonzero(~complete)).tolist()),
             )
             fill = Remedy(msg("Fill the empty cells"), "fill_missing", {"columns": [column.name for column in gappy]})
             self.warn("rows_dropped", text, fill)
@@ -103,7 +109,7 @@ class Inputs:
     def refuse_gaps(self, name: str) -> None:
         """For a time series or a matrix, where leaving a row out would change the meaning of the rest."""
         if self.table[name].cells.null_count:
-            row = int(np.argmin(self.table[name].filled())) + 1
+            row = self.row_number(np.argmin(self.table[name].filled()))
             message = msg("“{column}” is empty in row {row}. Fill that cell, or delete the row.", column=name, row=row)
             raise InputError(message)
 
@@ -118,6 +124,10 @@ class Rows:
     @property
     def n(self) -> int:
         return len(self.positions)
+
+    @property
+    def row_numbers(self) -> np.ndarray:
+        return self.inputs.row_number(self.positions)
 
     @cached_property
     def _is_whole_table(self) -> bool:
@@ -141,7 +151,7 @@ class Rows:
 
     def names(self, label: str | None) -> RowNames:
         """What to call these rows: the cells of the label column, told apart by row number where they repeat."""
-        numbers = pa.array(self.positions + 1).cast(pa.string())
+        numbers = pa.array(self.row_numbers).cast(pa.string())
         if label is None:
             return RowNames(None, numbers)
         texts = pc.fill_null(kinds.as_text(self.cells(label)), "")
@@ -186,7 +196,7 @@ class RowNames:
         return Cells(self.header, self.texts if order is None else self.texts.take(order))
 
 
-def _not_numbers(column: Column) -> InputError:
+def _not_numbers(column: Column, inputs: Inputs) -> InputError:
     if column.kind == "date":
         return InputError(
             msg("“{column}” holds dates, and numbers are needed here. Choose another column.", column=column.name)
@@ -198,7 +208,7 @@ def _not_numbers(column: Column) -> InputError:
             column=column.name,
         )
         return InputError(message)
-    where = {"column": column.name, "cell": column.cells[int(strays[0])].as_py(), "row": int(strays[0]) + 1}
+    where = {"column": column.name, "cell": column.cells[int(strays[0])].as_py(), "row": inputs.row_number(strays[0])}
     if kinds.leaning(column.cells) == "number":
         return InputError(
             msg("“{column}” has “{cell}” in row {row}, which is not a number. Correct or empty that cell.", **where)

@@ -4,13 +4,13 @@ import difflib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from mmdesk.errors import InputError
 from mmdesk.i18n import Message, msg
-from mmdesk.methods.fields import Field
+from mmdesk.methods.fields import ANY_KIND, Column, Columns, Field
 from mmdesk.tables import Table
 
 
@@ -21,6 +21,17 @@ class Option:
     default: Any
     required: bool
 
+    def parse(self, value: Any, table: Table) -> Any:
+        """None where it is left to its default."""
+        try:
+            if value is not None and not _is_blank(value):
+                return self.field.parse(value, table)
+        except InputError as error:
+            raise self.blame(error.message) from error
+        if self.required:
+            raise self.blame(msg("This must be filled in."))
+        return None
+
     def blame(self, problem: Message) -> InputError:
         message = msg("{label} ({name}): {fault}", label=self.field.label, name=self.name, fault=problem)
         return InputError(message, self.name)
@@ -30,6 +41,39 @@ class BaseOptions(BaseModel):
     # Building the validators is put off until a run, so that the method tree appears at once.
     model_config = ConfigDict(frozen=True, arbitrary_types_allowed=True, defer_build=True, protected_namespaces=())
 
+    # The runner acts on these two, so a method never sees them filled.
+    by: Annotated[
+        str | None,
+        Column(
+            msg("Run once for each group of"),
+            msg("Each value of this column gets a run on its own rows."),
+            kinds=ANY_KIND,
+            advanced=True,
+        ),
+    ] = None
+    by_columns: Annotated[
+        Sequence[str],
+        Columns(
+            msg("Run once for each of these columns"),
+            msg("Each in turn is the column that is analyzed or predicted."),
+            kinds=ANY_KIND,
+            advanced=True,
+        ),
+    ] = ()
+
+    @classmethod
+    def option(cls, name: str) -> Option:
+        declared = {option.name: option for option in cls.declared()}
+        if name not in declared:
+            nearest = difflib.get_close_matches(name, declared, n=3, cutoff=0)
+            raise InputError(msg("There is no option “{name}”. The nearest are {nearest}.", name=name, nearest=nearest))
+        return declared[name]
+
+    @classmethod
+    def repeated_column(cls) -> str | None:
+        """The option that each of `by_columns` fills in turn."""
+        return next((name for name in ("column", "target", "row_variable") if name in cls.model_fields), None)
+
     @classmethod
     def declared(cls) -> tuple[Option, ...]:
         return _declared(cls)
@@ -37,26 +81,13 @@ class BaseOptions(BaseModel):
     @classmethod
     def parse(cls, given: Mapping[str, Any], table: Table) -> Self:
         """Options as a user or script gave them, checked against the table. None or a blank takes the default."""
-        declared = {option.name: option for option in cls.declared()}
         for name in given:
-            if name not in declared:
-                nearest = difflib.get_close_matches(name, declared, n=3, cutoff=0)
-                message = msg("There is no option “{name}”. The nearest are {nearest}.", name=name, nearest=nearest)
-                raise InputError(message)
-        parsed = {}
-        for option in declared.values():
-            value = given.get(option.name)
-            try:
-                if value is not None and not _is_blank(value):
-                    parsed[option.name] = option.field.parse(value, table)
-                elif option.required:
-                    raise InputError(msg("This must be filled in."))
-            except InputError as error:
-                raise option.blame(error.message) from error
+            cls.option(name)
+        parsed = {option.name: option.parse(given.get(option.name), table) for option in cls.declared()}
         try:
-            return cls(**parsed)
+            return cls(**{name: value for name, value in parsed.items() if value is not None})
         except ValidationError as error:
-            option = declared[str(error.errors()[0]["loc"][0])]
+            option = cls.option(str(error.errors()[0]["loc"][0]))
             raise option.blame(
                 msg("This value does not have the right form. {help}", help=option.field.help)
             ) from error
@@ -108,7 +139,8 @@ def _declared(model: type[BaseOptions]) -> tuple[Option, ...]:
         field = next(entry for entry in info.metadata if isinstance(entry, Field))
         default = None if info.is_required() else info.get_default(call_default_factory=True)
         options.append(Option(name, field, default, info.is_required()))
-    return tuple(options)
+    by, by_columns, *own = options
+    return (*own, by, by_columns) if model.repeated_column() else (*own, by)
 
 
 def _is_blank(value: Any) -> bool:

@@ -9,6 +9,8 @@ from mmdesk.errors import InputError
 from mmdesk.i18n import Language, msg
 from mmdesk.methods.catalog import find_method
 from mmdesk.methods.inputs import Inputs
+from mmdesk.methods.repeated_report import combine
+from mmdesk.methods.repeats import REPEAT_OPTIONS, run_each
 from mmdesk.report import Report
 from mmdesk.tables import Table
 
@@ -24,5 +26,12 @@ def run_method(
     if table is None and method.table == "required":
         raise InputError(msg("{method} needs a table. Open a file, or use the example.", method=method.name))
     inputs = Inputs(Table.of([]) if table is None else table, language)
-    report = method.run(inputs, method.options.parse(options, inputs.table), progress)
+
+    def run_once(own: Inputs, given: Mapping[str, Any], share: Progress) -> Report:
+        return replace(method.run(own, method.options.parse(given, own.table), share), warnings=tuple(own.warnings))
+
+    if any(options.get(name) for name in REPEAT_OPTIONS):
+        report = combine(method, run_each(method, inputs, options, run_once, progress))
+    else:
+        report = run_once(inputs, options, progress)
     return replace(report, method_id=method.id, title=report.title or method.name, warnings=tuple(inputs.warnings))

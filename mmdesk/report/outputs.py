@@ -1,6 +1,6 @@
 """What a later step may read from an earlier result, besides its columns and its table."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -24,3 +24,15 @@ class Weights(Output):
 
     def renamed(self, names: Mapping[str, str]) -> Self:
         return replace(self, by_name={names.get(name, name): weight for name, weight in self.by_name.items()})
+
+
+@dataclass(frozen=True)
+class OutputsByRun(Output):
+    """What each run gave, when a method ran once for each group or column."""
+
+    by_run: Mapping[str, Sequence[Output]]
+
+    def renamed(self, names: Mapping[str, str]) -> Self:
+        return replace(
+            self, by_run={run: [each.renamed(names) for each in outputs] for run, outputs in self.by_run.items()}
+        )

@@ -28,7 +28,9 @@ def new_id() -> str:
 def new_row_ids(count: int) -> pa.ChunkedArray:
     """Ids that no other table has, so that a computed column can never land on a stranger's row."""
     first = secrets.randbits(62)
-    return pa.chunked_array([np.arange(first, first + count, dtype=np.int64)])
+    # From a buffer, since converting an array would import pandas while the window starts.
+    ids = pa.py_buffer(np.arange(first, first + count, dtype=np.int64))
+    return pa.chunked_array([pa.Array.from_buffers(pa.int64(), count, [None, ids])], pa.int64())
 
 
 def unique_name(name: str, taken: Container[str]) -> str:

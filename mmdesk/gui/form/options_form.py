@@ -15,6 +15,7 @@ from mmdesk.gui.widgets import STRETCH, holder, label, row, stack, tip
 from mmdesk.i18n import tr
 from mmdesk.methods import BaseOptions
 from mmdesk.methods.options import Option
+from mmdesk.methods.repeats import REPEAT_OPTIONS
 
 _BESIDE_WIDTH = 104
 
@@ -33,7 +34,7 @@ class OptionsForm(QWidget):
         super().__init__()
         self._model = model
         self.rows = {
-            option.name: _make_row(option, context) for option in model.declared() if not option.field.edited_with
+            option.name: _make_row(option, context) for option in model.declared() if _has_a_row(option, context)
         }
         basic = [entry.frame for entry in self.rows.values() if not entry.editor.option.field.advanced]
         advanced = [entry.frame for entry in self.rows.values() if entry.editor.option.field.advanced]
@@ -109,6 +110,10 @@ class OptionsForm(QWidget):
             self._is_following = False
         self.clear_errors()
         self.changed.emit()
+
+
+def _has_a_row(option: Option, context: Context) -> bool:
+    return not option.field.edited_with and (option.name not in REPEAT_OPTIONS or bool(context.table.columns))
 
 
 def _make_row(option: Option, context: Context) -> Row:
