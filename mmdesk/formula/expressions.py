@@ -57,6 +57,9 @@ class Constant(Expression):
     def take(self, rows: np.ndarray) -> Constant:
         return Constant(self.values[rows], is_text=self.is_text, is_member=self.is_member)
 
+    def followed_by(self, other: Constant) -> Constant:
+        return Constant(np.concatenate([self.values, other.values]), is_text=self.is_text, is_member=self.is_member)
+
 
 class Slots(Expression):
     """Variables, by their rows in the array of points."""

@@ -134,7 +134,8 @@ class Parser(Cursor):
             with self._nested():
                 operand = self._condition()
             return syntax.Unary(self.since(start), "not", operand)
-        operands, operators = [], []
+        operands: list[Node] = []
+        operators: list[str] = []
         while True:
             operands.append(self._chain(syntax.Join, ("&",) if self.dialect.by_row else (), self.arithmetic))
             if not (operator := self.accept(*RELATIONS)):
@@ -142,7 +143,8 @@ class Parser(Cursor):
             operators.append(operator)
 
     def _product(self) -> Node:
-        operands, operators = [self._factor()], []
+        operands = [self._factor()]
+        operators: list[str] = []
         while True:
             if operator := self.accept("*", "/"):
                 operands.append(self._factor())

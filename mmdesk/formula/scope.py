@@ -116,10 +116,7 @@ class Scope(Expander):
     def _extended(self, earlier: Value, entries: Expression, keys: Sequence[Constant], name: syntax.Name) -> Family:
         if not isinstance(earlier, Family) or [key.is_text for key in earlier.keys] != [key.is_text for key in keys]:
             raise name.span.refuse(_defined_twice(name.name))
-        joined = [
-            Constant(np.concatenate([old.values, new.values]), is_text=new.is_text)
-            for old, new in zip(earlier.keys, keys, strict=True)
-        ]
+        joined = [old.followed_by(new) for old, new in zip(earlier.keys, keys, strict=True)]
         return Family(self.stack([earlier.entries, entries], name.span), tuple(joined))
 
     def _work_out(self, wanted: str) -> None:

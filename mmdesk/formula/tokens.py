@@ -73,6 +73,12 @@ def written(name: str) -> str:
     return name if is_plain else "`" + name.replace("`", "``") + "`"
 
 
+def plain_word(name: str) -> str:
+    """A name like this one that needs no backticks."""
+    word = "_".join(re.findall(rf"[^\Wπ{_RAISED}]+", name.translate(_PLAIN_FORMS)))
+    return word if written(word) == word else f"T{word}"
+
+
 def _token(match: re.Match[str], typed: str) -> Token:
     start, end = match.span()
     value = match[0]

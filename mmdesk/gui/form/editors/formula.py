@@ -1,26 +1,191 @@
-"""The editor of formulas."""
+"""The editor of formulas: a box, the formulas typeset beneath it, and any mistake marked as the user types."""
 
+import time
+from collections.abc import Iterator, Mapping
 from typing import Any
 
-from PySide6.QtWidgets import QPlainTextEdit
+from PySide6.QtCore import QEvent, QObject, QTimer
+from PySide6.QtWidgets import QWidget
 
+from mmdesk.errors import InputError
+from mmdesk.formula import FormulaError, Source, statements, tokenize
+from mmdesk.formula.tokens import KEYWORDS
 from mmdesk.gui.form.editor import Context, Editor, edits
-from mmdesk.gui.widgets import row
-from mmdesk.methods.formula_field import FormulaText, NamedTables
+from mmdesk.gui.form.editors.formula_box import FormulaBox
+from mmdesk.gui.form.editors.formula_picker import insert_menu
+from mmdesk.gui.form.options_form import OptionsForm
+from mmdesk.gui.results.formula_view import FormulaView, formula_image
+from mmdesk.gui.widgets import clear, label, link, row, stack
+from mmdesk.i18n import listing, msg, tr
+from mmdesk.methods.formula_field import PARAMETERS, FormulaText
+from mmdesk.methods.links import TableLink, substituted
 from mmdesk.methods.options import Option
+from mmdesk.project.views import view
+from mmdesk.report import Formula
+from mmdesk.report.notation import statement_latex
+from mmdesk.tables import Table
+
+_PAUSE_MS = 350
+_PREVIEW_LINES = 4
+_LONGEST_PREVIEW = 1_500
 
 
-@edits(FormulaText, NamedTables)
+@edits(FormulaText)
 class FormulaEditor(Editor):
+    placement = "alone"
+
     def __init__(self, option: Option, context: Context) -> None:
         super().__init__(option, context)
-        self.box = QPlainTextEdit(tabChangesFocus=True)
-        self.box.setFixedHeight(70)
-        self.box.textChanged.connect(self.changed)
-        self.setLayout(row(self.box))
+        assert isinstance(option.field, FormulaText)
+        self._field = option.field
+        self._options: Mapping[str, Any] = {}
+        self._missing: list[str] = []
+        self.box = FormulaBox(self._field.dialect, context.table.names, self._field.lines, self._names)
+        self.box.setPlaceholderText(self._field.hint)
+        self._text = ""
+        self.box.textChanged.connect(self._note_change)
+        self.insert_button = link(tr("Insert…"), self._offer_insertions)
+        self.insert_button.setStyleSheet("padding: 0 2px")
+        self.problem = label(role="error")
+        self.declare_button = link(tr("Declare the missing names"), lambda: self.box.add_lines(self._missing))
+        self.preview: FormulaView | None = None
+        self._preview_place = stack()
+        heading = row(label(self._field.label), self.insert_button)
+        heading.setStretch(0, 1)
+        self.setLayout(stack(heading, self.box, self.problem, self.declare_button, self._preview_place, spacing=3))
+        self.problem.hide()
+        self.declare_button.hide()
+        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
+        self._pause.timeout.connect(self._review)
+        self._typeset_later = QTimer(self, singleShot=True, interval=_PAUSE_MS // 2)
+        self._typeset_later.timeout.connect(self._typeset)
+        self.box.cursorPositionChanged.connect(self._typeset_later.start)
 
     def value(self) -> str | None:
         return self.box.toPlainText() or None
 
     def set_value(self, value: Any) -> None:
-        self.box.setPlainText(value or "")
+        self.box.setPlainText("\n".join(value) if isinstance(value, list | tuple) else str(value or ""))
+
+    def follow(self, options: Mapping[str, Any]) -> None:
+        self._options = options
+        if self._field.check or self._field.completion:
+            self._pause.start()
+
+    def show_problem(self, error: FormulaError | None) -> None:
+        is_here = error is not None and error.span.source.text == self.box.toPlainText()
+        self.box.underline((error.span.start, error.span.end) if error and is_here else None)
+        self.problem.setText(str(error.problem) if error else "")
+        refusal = self._refusal()
+        self.problem.setVisible(error is not None and (refusal is None or refusal.isHidden()))
+        if refusal:
+            refusal.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """A refused run puts its own message under the box, and one is enough."""
+        if event.type() == QEvent.Type.Show:
+            self.problem.hide()
+        return False
+
+    def _note_change(self) -> None:
+        """Coloring the text also counts as a change to Qt."""
+        if self._text != self.box.toPlainText():
+            self._text = self.box.toPlainText()
+            self._typeset_later.start()
+            self.changed.emit()
+
+    def _form(self) -> OptionsForm | None:
+        parent = self.parentWidget()
+        while parent is not None and not isinstance(parent, OptionsForm):
+            parent = parent.parentWidget()
+        return parent
+
+    def _refusal(self) -> QWidget | None:
+        form = self._form()
+        return form.rows[self.option.name].error if form and self.option.name in form.rows else None
+
+    def _siblings(self) -> list["FormulaEditor"]:
+        form = self._form()
+        return form.findChildren(FormulaEditor) if form else [self]
+
+    def _resolved_options(self) -> dict[str, Any]:
+        def table_of(value: Any) -> Any:
+            return view(self.context.project, value.id) or Table.of([]) if isinstance(value, TableLink) else value
+
+        return substituted(self._options, table_of)
+
+    def _other_tables(self) -> Mapping[str, Table]:
+        return self._resolved_options().get("tables") or {}
+
+    def _names(self) -> Iterator[str]:
+        for table in (self.context.table, *self._other_tables().values()):
+            yield from table.names
+        yield from self._other_tables()
+        for editor in self._siblings():
+            dialect = editor._field.dialect
+            for token in tokenize(editor.box.toPlainText()):
+                is_word = token.word in KEYWORDS or token.word in dialect.functions or token.word in dialect.reserved
+                if token.kind == "name" and not is_word:
+                    yield token.value
+
+    def _offer_insertions(self) -> None:
+        tables = {"": self.context.table, **self._other_tables()}
+        menu = insert_menu(
+            self.box, self._field.dialect, tables, with_sets=self._field is PARAMETERS and "tables" in self._options
+        )
+        menu.popup(self.insert_button.mapToGlobal(self.insert_button.rect().bottomLeft()))
+
+    def _review(self) -> None:
+        started, options = time.monotonic(), self._resolved_options()
+        if self._field.check:
+            self._check(options)
+        if self._field.completion:
+            try:
+                self._missing = self._field.completion(options, self.context.table)
+            except InputError:
+                self._missing = []
+            self.declare_button.setVisible(bool(self._missing))
+            self.declare_button.setToolTip(str(msg("Adds: {lines}", lines=listing(self._missing))))
+        # A very large model is checked only after a longer pause, so that typing stays smooth.
+        self._pause.setInterval(max(_PAUSE_MS, round(4_000 * (time.monotonic() - started))))
+
+    def _check(self, options: Mapping[str, Any]) -> None:
+        assert self._field.check is not None
+        found = None
+        try:
+            self._field.check(options, self.context.table)
+        except FormulaError as error:
+            found = error if error.span.source.text.strip() else None
+        except InputError:
+            pass  # A field that is not filled in yet.
+        for editor in self._siblings():
+            editor.show_problem(found if found and found.field == editor.option.name else None)
+
+    def _typeset(self) -> None:
+        lines = self._preview_lines()
+        if lines == (list(self.preview.formula.lines) if self.preview else []):
+            return
+        clear(self._preview_place)
+        self.preview = FormulaView(Formula("preview", "", lines)) if lines else None
+        if self.preview:
+            self._preview_place.addWidget(self.preview)
+            self.preview.is_drawn = True
+            self.preview.draw()
+
+    def _preview_lines(self) -> list[str]:
+        """The statements around the cursor that can be read so far."""
+        try:
+            typed = statements(Source(self.box.toPlainText()), self._field.dialect)
+        except FormulaError:
+            return []
+        current = sum(statement.span.end < self.box.textCursor().position() for statement in typed)
+        first = max(0, min(current, len(typed) - 1) - _PREVIEW_LINES + 1)
+        lines = []
+        for statement in typed[first : first + _PREVIEW_LINES]:
+            try:
+                line = statement_latex(statement)
+                if len(line) <= _LONGEST_PREVIEW and not formula_image(line, self).isNull():
+                    lines.append(line)
+            except (FormulaError, ValueError, RecursionError):
+                continue
+        return lines + [r"\vdots"] * (len(typed) > first + _PREVIEW_LINES)

@@ -1,0 +1,45 @@
+"""Pareto fronts: dominance, crowding and hypervolume. Costs have a row for each objective, and less is better."""
+
+import numpy as np
+
+HYPERVOLUME_CORNER = 1.1
+
+
+def dominance(costs: np.ndarray) -> np.ndarray:
+    """Whether the row's point is no worse than the column's in any objective, and better in one."""
+    no_worse = costs[0][:, None] <= costs[0]
+    for row in costs[1:]:
+        no_worse &= row[:, None] <= row
+    return no_worse & ~no_worse.T
+
+
+def nondominated(costs: np.ndarray) -> np.ndarray:
+    return np.flatnonzero(~dominance(costs).any(axis=0))
+
+
+def crowding_distances(costs: np.ndarray) -> np.ndarray:
+    distances = np.zeros(costs.shape[1])
+    for row in costs:
+        order = row.argsort(kind="stable")
+        ordered = row[order]
+        if (spread := ordered[-1] - ordered[0]) > 0:
+            distances[order[1:-1]] += (ordered[2:] - ordered[:-2]) / spread
+            distances[order[0]] = distances[order[-1]] = np.inf
+    return distances
+
+
+def hypervolume(scaled: np.ndarray) -> float:
+    """The volume between the points and the corner that is 1.1 in every objective, slice by slice."""
+    points = scaled[:, (scaled < HYPERVOLUME_CORNER).all(axis=0)]
+    if not points.size:
+        return 0.0
+    points = points[:, points[-1].argsort()]
+    thickness = np.diff(points[-1], append=HYPERVOLUME_CORNER)
+    if len(points) == 2:
+        return float(thickness @ (HYPERVOLUME_CORNER - np.minimum.accumulate(points[0])))
+    if len(points) == 3:
+        across = points[0].argsort()
+        is_in_slice = across <= np.arange(len(across))[:, None]
+        floors = np.minimum.accumulate(np.where(is_in_slice, points[1, across], HYPERVOLUME_CORNER), axis=1)
+        return float(thickness @ (HYPERVOLUME_CORNER - floors) @ np.diff(points[0, across], append=HYPERVOLUME_CORNER))
+    return float(sum(depth * hypervolume(points[:-1, : last + 1]) for last, depth in enumerate(thickness) if depth))

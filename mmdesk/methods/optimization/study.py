@@ -1,0 +1,141 @@
+"""Solving a model once, or once for each stage, with the values and warnings that every solver gives."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+
+from mmdesk.core import optimization as core
+from mmdesk.engine.progress import Progress
+from mmdesk.errors import InputError
+from mmdesk.formula.model import Model
+from mmdesk.i18n import Message, listing, msg, sentences
+from mmdesk.methods import Inputs
+from mmdesk.methods.formula_field import Boxes
+from mmdesk.methods.optimization.model_options import StagedOptions, Stages, model_of, read_stages
+
+Detail = TypeVar("Detail")
+ANSWERED = ("optimal", "best_found")
+STATUS_NAMES = {
+    "optimal": msg("Proved optimal"),
+    "best_found": msg("Best found"),
+    "infeasible": msg("Infeasible"),
+    "unbounded": msg("Unbounded"),
+    "no_feasible_point": msg("No feasible point found"),
+}
+_STATUS_WARNINGS = {
+    "infeasible": msg("The constraints cannot all hold, so there is no solution."),
+    "unbounded": msg("The objective can be improved without limit, so there is no optimum."),
+    "no_feasible_point": msg("No point was found that meets every constraint."),
+}
+_MOST_SOLUTION_CELLS = 5_000_000
+
+
+@dataclass(frozen=True)
+class Outcome(Generic[Detail]):
+    problem: core.Problem
+    status: str
+    point: np.ndarray | None
+    """The answer; or under `no_feasible_point` the closest point, if there is one."""
+    detail: Detail
+
+    @property
+    def answer(self) -> np.ndarray | None:
+        return self.point if self.status in ANSWERED else None
+
+    @property
+    def objective(self) -> float | None:
+        return None if self.answer is None else float(self.problem.objectives(self.answer[:, None])[0, 0])
+
+    def values(self) -> dict[str, Any]:
+        solution = None if self.answer is None else solution_of(self.problem.model, self.answer)
+        return {"status": self.status, "objective": self.objective, "solution": solution}
+
+
+@dataclass(frozen=True)
+class Study(Generic[Detail]):
+    boxes: Boxes
+    last: Outcome[Detail]
+    stages: Stages | None
+    """As far as they were solved."""
+    by_stage: list[dict[str, Any]]
+
+    @property
+    def model(self) -> Model:
+        return self.last.problem.model
+
+    def values(self) -> dict[str, Any]:
+        values = self.last.values()
+        if self.stages:
+            pairs = zip(self.stages.values, self.by_stage, strict=True)
+            values["stages"] = [{"value": value, **solved} for value, solved in pairs]
+        return values
+
+
+Solver = Callable[["core.Problem", Progress, "Outcome[Detail] | None"], Outcome[Detail]]
+"""Is also given the outcome of the stage before."""
+
+
+def solve_stages(inputs: Inputs, options: StagedOptions, progress: Progress, solve: Solver[Detail]) -> Study[Detail]:
+    boxes = Boxes.of(options, inputs.table)
+    stages = read_stages(boxes)
+    givens = [{stages.name: value} for value in stages.values] if stages else [{}]
+    outcome, by_stage = None, []
+    for number, given in enumerate(givens):
+        model = model_of(boxes, given)
+        _refuse_unfit(model, len(givens))
+        outcome = solve(core.Problem(model), progress.part(number / len(givens), (number + 1) / len(givens)), outcome)
+        by_stage.append(outcome.values())
+        if progress.stop_requested():
+            break
+    assert outcome is not None
+    solved = Stages(stages.name, stages.values[: len(by_stage)]) if stages else None
+    warn_of_model(inputs, outcome.problem.model, progress)
+    for status in _STATUS_WARNINGS:
+        if places := [place for place, each in enumerate(by_stage) if each["status"] == status]:
+            where = None
+            if solved:
+                values = listing(solved.values[place] for place in places)
+                where = msg("This is so for {name} = {values}.", name=solved.name, values=values)
+            warn_of_status(inputs, status, where)
+    return Study(boxes, outcome, solved, by_stage)
+
+
+def warn_of_status(inputs: Inputs, status: str, where: Message | None = None) -> None:
+    inputs.warn(status, sentences(_STATUS_WARNINGS[status], where))
+
+
+def warn_of_model(inputs: Inputs, model: Model, progress: Progress) -> None:
+    if strict := model.strict_lines():
+        text = msg(
+            "< and > were read as <= and >=, since a best point may lie on the boundary: {lines}.",
+            lines=listing((span.text for span in strict), 3),
+        )
+        inputs.warn("strict_inequality", text)
+    if progress.stop_requested():
+        inputs.warn("stopped", msg("You stopped this run. This is the best that it had found by then."))
+
+
+def solution_of(model: Model, point: np.ndarray) -> dict[str, float]:
+    return dict(zip(model.variables.names, point.tolist(), strict=True))
+
+
+def optima_values(problem: core.Problem, optima: core.Population) -> list[dict[str, Any]]:
+    return [
+        {"objective": cost * problem.signs[0] + 0.0, "solution": solution_of(problem.model, point)}
+        for cost, point in zip(optima.costs, optima.points.T, strict=True)
+    ]
+
+
+def _refuse_unfit(model: Model, stage_count: int) -> None:
+    if not model.goals:
+        raise InputError(msg("Type the objective, as in “max 3x + 2y”."), "objective")
+    if len(model.goals) > 1:
+        problem = msg("This solver takes one objective. For several, use Multi-objective optimization.")
+        raise model.goals[1].formula.span.refuse(problem)
+    if stage_count * len(model.variables.names) > _MOST_SOLUTION_CELLS:
+        message = msg("Stages times variables may be at most {limit}. Use fewer stages.", limit=_MOST_SOLUTION_CELLS)
+        raise InputError(message, "stages")
