@@ -19,6 +19,8 @@ Key = tuple[str, str]
 def area_of(source: Path) -> str:
     """A method family, an editor module, or else a top-level package."""
     parts = source.relative_to(ROOT / "mmdesk").with_suffix("").parts
+    if parts[:2] in (("methods", "tables"), ("gui", "steps")):
+        return "table_steps"  # `tables` is the top-level package.
     if parts[0] == "methods" and len(parts) > 2:
         return parts[1]
     return f"editor_{parts[3]}" if parts[:3] == ("gui", "form", "editors") else parts[0]

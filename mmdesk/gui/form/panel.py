@@ -13,11 +13,13 @@ from mmdesk.gui.controls.running import Running
 from mmdesk.gui.form.editor import Context
 from mmdesk.gui.form.options_form import OptionsForm
 from mmdesk.gui.session import Session
+from mmdesk.gui.steps.preview import StepPreview
 from mmdesk.gui.widgets import STRETCH, Chooser, add_action, button, empty_state, holder, label, popup_menu, row, stack
 from mmdesk.i18n import current_language, msg, tr
 from mmdesk.methods import Example, Method, Sample
 from mmdesk.methods.catalog import find_method
 from mmdesk.methods.links import TableLink, links_in, substituted
+from mmdesk.methods.tables.steps import unopened_table
 from mmdesk.project import operations
 from mmdesk.project.model import Origin, SourceTable, Step, title_of
 from mmdesk.project.views import view
@@ -66,7 +68,10 @@ class FormPanel(QStackedWidget):
         buttons = row(self.example_button, help_button, STRETCH, self.run_as_new_button, self.run_button, spacing=4)
         hint = tr("Pick one on the left, or search for it by any of its names.")
         self.addWidget(empty_state("mdi6.function-variant", tr("Choose a method"), hint))
-        self.addWidget(holder(stack(head, self._scroll, stack(self.error, buttons, margin=10), spacing=4)))
+        self.preview = StepPreview(session, self._step_on_show, self._move_to)
+        self.addWidget(
+            holder(stack(head, self._scroll, self.preview, stack(self.error, buttons, margin=10), spacing=4))
+        )
         self.setMinimumWidth(340)
 
         session.form_requested.connect(self.open_method)
@@ -106,10 +111,7 @@ class FormPanel(QStackedWidget):
         assert self._draft is not None
         self.form.clear_errors()
         self.error.hide()
-        project = self._session.project
-        earlier = None if as_new else project.steps.get(self._draft.step_id or "")
-        step = earlier or Step(self._draft.method_id, None, {}, project.style.language)
-        self._submitted = replace(step, table_id=self._draft.table_id, options=self.form.options())
+        self._submitted = self._step_on_show(as_new=as_new)
         self._running.run(self._submitted)
 
     def load_example(self, example: Example) -> None:
@@ -119,6 +121,14 @@ class FormPanel(QStackedWidget):
         self._show(Draft(method.id, table_id, options))
         if table_id:
             self._session.show_table(table_id)
+
+    def _step_on_show(self, *, as_new: bool = False) -> Step:
+        assert self._draft is not None and self.form is not None
+        project, options = self._session.project, self.form.options()
+        earlier = None if as_new else project.steps.get(self._draft.step_id or "")
+        step = earlier or Step(self._draft.method_id, None, {}, project.style.language)
+        table_id = None if unopened_table(self.method, options) else self._draft.table_id
+        return replace(step, table_id=table_id, options=options)
 
     def _offer_examples(self) -> None:
         chosen = self.form.everything() if self.form else {}
@@ -160,7 +170,8 @@ class FormPanel(QStackedWidget):
 
     def _make_context(self, draft: Draft) -> Context:
         project = self._session.project
-        table = view(project, draft.table_id) or Table.of([])
+        unopened = unopened_table(find_method(draft.method_id), draft.options)
+        table = unopened or view(project, draft.table_id) or Table.of([])
         step = project.steps.get(draft.step_id or "")
         own = (step.column_names if step else None) or {}
         return Context(
@@ -178,6 +189,7 @@ class FormPanel(QStackedWidget):
         self._draft, self._context = draft, self._make_context(draft)
         self.form = OptionsForm(self.method.options, self._context, draft.options)
         self.form.changed.connect(self.error.hide)
+        self.preview.watch(self.method, self.form, self._follow_project)
         if old := self._scroll.takeWidget():
             old.setParent(self)
             old.deleteLater()

@@ -14,6 +14,7 @@ from mmdesk.gui.session import Session
 from mmdesk.gui.sheet.clipboard_commands import ClipboardCommands
 from mmdesk.gui.sheet.editing import editable_source, send_edit
 from mmdesk.gui.sheet.view import Selection, SheetView
+from mmdesk.gui.steps.menu import add_step_menus
 from mmdesk.gui.widgets import add_action, popup_menu
 from mmdesk.i18n import listing, msg, tr
 from mmdesk.project import freshness, operations
@@ -165,6 +166,8 @@ class SheetCommands:
         add_action(
             menu, tr("Sort descending"), partial(self.sort, descending=True), "mdi6.sort-descending", enabled=exists
         )
+        chosen_columns = self._selection().columns
+        add_step_menus(menu, self._session, self._table.columns[chosen_columns.start : chosen_columns.stop])
         menu.addSeparator()
         add_action(menu, tr("Rename column…"), self.rename_column, "mdi6.rename-box-outline", enabled=exists)
         kinds = menu.addMenu(tr("Kind"))

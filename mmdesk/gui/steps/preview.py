@@ -1,0 +1,150 @@
+"""The strip under a step's form: its first rows, and the rows in and out, before anything is applied."""
+
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QTableView, QWidget
+
+from mmdesk.engine.progress import Stopped
+from mmdesk.errors import InputError
+from mmdesk.gui.form.options_form import OptionsForm
+from mmdesk.gui.jobs import Job
+from mmdesk.gui.results.table_view import PrintedModel
+from mmdesk.gui.session import Session
+from mmdesk.gui.steps.pairing import pair_keys
+from mmdesk.gui.widgets import STRETCH, label, link, row, stack, tip
+from mmdesk.i18n import Text, current_language, sentences, tr
+from mmdesk.methods import Method
+from mmdesk.methods.tables.steps import StepOptions, cells_of, unopened_table
+from mmdesk.project import runs
+from mmdesk.project.model import Step
+from mmdesk.project.preview import Glimpse, glimpse
+from mmdesk.report import Style, TableBlock
+from mmdesk.report.printing import PrintedTable
+
+_PAUSE_MS = 350
+_VISIBLE_ROWS = 4
+_WIDEST_COLUMN = 150
+_LONGEST_NOTE = 110
+
+
+class RowsView(QTableView):
+    """A few rows in little room."""
+
+    def __init__(self) -> None:
+        super().__init__(wordWrap=False)
+        self.setSelectionMode(QTableView.SelectionMode.NoSelection)
+        self.setTabKeyNavigation(False)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.horizontalHeader().setMaximumSectionSize(_WIDEST_COLUMN)
+        self.verticalHeader().hide()
+        height = self.fontMetrics().height() + 4
+        self.verticalHeader().setMinimumSectionSize(height)
+        self.verticalHeader().setDefaultSectionSize(height)
+        self.setFixedHeight(height * (_VISIBLE_ROWS + 2))
+
+    def show_block(self, block: TableBlock) -> None:
+        if old := self.model():
+            old.deleteLater()
+        self.setModel(PrintedModel(PrintedTable(block, Style(current_language())), self))
+        self.resizeColumnsToContents()
+        self.show()
+
+
+class StepPreview(QWidget):
+    def __init__(self, session: Session, step_on_show: Callable[[], Step], move_to: Callable[[str], Any]) -> None:
+        super().__init__()
+        self._session = session
+        self._step_on_show = step_on_show
+        self._move_to = move_to
+        self._method: Method | None = None
+        self._unmatched: TableBlock | None = None
+        self._timer = QTimer(self, singleShot=True, interval=_PAUSE_MS)
+        self._timer.timeout.connect(self._request)
+        self.counts, self.note = label(wrap=False), label(role="muted")
+        self.rows = RowsView()
+        self.rows.setAccessibleName(tr("Preview"))
+        self.pair = link(tr("Unmatched keys…"), self._pair)
+        layout = stack(row(self.counts, STRETCH, self.pair), self.rows, self.note, spacing=3)
+        layout.setContentsMargins(14, 2, 14, 0)
+        self.setLayout(layout)
+        self.hide()
+        session.changed.connect(self._restart)
+        self.destroyed.connect(lambda: session.files.drop(StepPreview))
+
+    def watch(self, method: Method, form: OptionsForm, on_other_columns: Callable[[], Any]) -> None:
+        """`on_other_columns` is called when the form comes to point at another file, whose columns it must offer."""
+        self._method = method if issubclass(method.options, StepOptions) else None
+        self.setVisible(self._method is not None)
+        self._say("")
+        self._restart()
+        file_head = unopened_table(method, form.options())
+
+        def follow() -> None:
+            self._restart()
+            if unopened_table(method, form.options()) is not file_head:
+                QTimer.singleShot(0, form, on_other_columns)
+
+        if self._method:
+            form.changed.connect(follow)
+
+    def _restart(self) -> None:
+        self._session.files.drop(StepPreview)
+        self.pair.setEnabled(False)
+        if self._method:
+            self._timer.start()
+
+    def _request(self) -> None:
+        if self._method is None:
+            return
+        step = self._step_on_show()
+        if head := unopened_table(self._method, step.options):
+            self._show_file(TableBlock("head", "", cells_of(head.columns)))
+            return
+        if step.options.get("scheduler"):
+            self._say(tr("Nothing is sent to the cluster until you press Run."))
+            return
+        try:
+            request = runs.plan_run(self._session.project, step).request
+        except InputError as error:
+            self._fail(error)
+            return
+        self._session.files.submit(Job(glimpse, (request,), self._show, self._fail, key=StepPreview))
+
+    def _show(self, seen: Glimpse) -> None:
+        self._say(sentences(*(warning.text for warning in seen.warnings)))
+        self.counts.setText(tr("Preview: {before} → {after} rows", before=seen.rows_in, after=seen.rows_out))
+        self.rows.show_block(seen.first_rows)
+        self._unmatched = seen.unmatched
+        self.pair.setVisible(seen.unmatched is not None)
+        self.pair.setEnabled(True)
+        if seen.matches and seen.matches.note and not seen.warnings:
+            self._write_note(seen.matches.note)
+
+    def _show_file(self, head: TableBlock) -> None:
+        self._say("")
+        self.counts.setText(tr("The first rows of the file"))
+        self.rows.show_block(head)
+
+    def _fail(self, error: Exception) -> None:
+        if isinstance(error, InputError):
+            self._say(error.message)
+        elif not isinstance(error, Stopped):
+            self._say(tr("There is no preview. Press Run to see why."))
+
+    def _say(self, text: Text) -> None:
+        self.counts.setText(tr("Preview"))
+        self.rows.hide()
+        self.pair.hide()
+        self._write_note(text)
+
+    def _write_note(self, text: Text) -> None:
+        whole = str(text)
+        self.note.setText(whole if len(whole) <= _LONGEST_NOTE else whole[:_LONGEST_NOTE] + "…")
+        self.note.setToolTip(tip(whole))
+        self.note.setVisible(bool(whole))
+
+    def _pair(self) -> None:
+        if self._unmatched:
+            pair_keys(self, self._session, self._step_on_show(), self._unmatched, self._move_to)
