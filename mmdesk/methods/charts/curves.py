@@ -75,6 +75,7 @@ def scatter(inputs: Inputs, options: Options) -> Drawing:
     names = rows.names(options.label) if options.label else None
     by_panel = split(rows, options, options.columns)
     names_trends = sum(map(len, by_panel.values())) <= _MOST_READ_ALOUD and len(by_panel) == 1
+    color_limits = (rows.numbers(options.color).min(), rows.numbers(options.color).max()) if options.color else None
     panels, drawn, trends = [], {}, []
     for title, members in by_panel.items():
         marks: list[Mark] = []
@@ -90,6 +91,7 @@ def scatter(inputs: Inputs, options: Options) -> Drawing:
                 size_label=options.size or "",
                 colors=rows.numbers(options.color)[series.members] if options.color else None,
                 color_label=options.color or "",
+                limits=color_limits,
             )
             marks.append(points)
             drawn[series.key] = {"x": pa.array(across), "y": up}

@@ -89,13 +89,14 @@ def relief(inputs: Inputs, options: Options) -> Drawing:
     roles = [required(options, "x"), required(options, "y"), only_column(options)]
     rows = drawn_rows(inputs, options, roles)
     points = rows.matrix(roles)
+    limits = (points[:, 2].min(), points[:, 2].max()) if options.panel else None
     panels, drawn, grounds = [], {}, []
     for title, inside in parts_by(rows, options.panel, "panel").items():
         x, y, z = points[inside].T
         if (ground := core.terrain(x, y, z)) is None:
             message = msg("The points of “{x}” and “{y}” lie on one line and cover no area.", x=roles[0], y=roles[1])
             raise InputError(message, "y")
-        layout = ("values", ground.x, ground.y, ground.z, roles[2])
+        layout = ("values", ground.x, ground.y, ground.z, roles[2], limits)
         mark = Contour(*layout) if options.type == "contour" else Surface(*layout, options.elevation, options.azimuth)
         panels.append(Panel([mark], Axis(roles[0]), Axis(roles[1]), title))
         drawn[title or roles[2]] = {"x": x, "y": y, "z": z}
