@@ -8,7 +8,9 @@ from mmdesk.methods import Inputs, Method, Variant
 from mmdesk.methods.charts import categories, curves, distributions, matrices
 from mmdesk.methods.charts.options import TYPES, Options
 from mmdesk.methods.charts.samples import EXAMPLES, STACKED_BARS
+from mmdesk.methods.charts.suggestions import fitting_types
 from mmdesk.report import Chart, Panel, Reading, Report
+from mmdesk.tables import Table
 
 _DRAW = {
     "line": curves.line,
@@ -23,6 +25,20 @@ _DRAW = {
     "contour": matrices.relief,
     "surface": matrices.relief,
 }
+_VARIANTS = [
+    Variant(TYPES["line"], {"type": "line"}, "mdi6.chart-line"),
+    Variant(TYPES["scatter"], {"type": "scatter"}, "mdi6.chart-scatter-plot"),
+    Variant(TYPES["bar"], {"type": "bar", "stack": "none"}, "mdi6.chart-bar"),
+    Variant(STACKED_BARS, {"type": "bar", "stack": "values"}, "mdi6.chart-bar-stacked"),
+    Variant(TYPES["histogram"], {"type": "histogram"}, "mdi6.chart-histogram"),
+    Variant(TYPES["box"], {"type": "box"}, "mdi6.chart-waterfall"),
+    Variant(TYPES["violin"], {"type": "violin"}, "mdi6.violin"),
+    Variant(TYPES["heat_map"], {"type": "heat_map"}, "mdi6.checkerboard"),
+    Variant(TYPES["radar"], {"type": "radar"}, "mdi6.spider-web"),
+    Variant(TYPES["pie"], {"type": "pie"}, "mdi6.chart-pie"),
+    Variant(TYPES["contour"], {"type": "contour"}, "mdi6.radar"),
+    Variant(TYPES["surface"], {"type": "surface"}, "mdi6.terrain"),
+]
 
 
 def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
@@ -74,6 +90,10 @@ def _check_roles(options: Options) -> None:
             raise option.blame(msg("This type of chart does not use it."))
 
 
+def _fitting_variants(selected: Table) -> list[Variant]:
+    return [variant for kind in fitting_types(selected) for variant in _VARIANTS if variant.options["type"] == kind]
+
+
 METHOD = Method(
     id="chart",
     name=msg("Draw a chart"),
@@ -82,18 +102,6 @@ METHOD = Method(
     options=Options,
     run=run,
     examples=EXAMPLES,
-    variants=[
-        Variant(TYPES["line"], {"type": "line"}, "mdi6.chart-line"),
-        Variant(TYPES["scatter"], {"type": "scatter"}, "mdi6.chart-scatter-plot"),
-        Variant(TYPES["bar"], {"type": "bar", "stack": "none"}, "mdi6.chart-bar"),
-        Variant(STACKED_BARS, {"type": "bar", "stack": "values"}, "mdi6.chart-bar-stacked"),
-        Variant(TYPES["histogram"], {"type": "histogram"}, "mdi6.chart-histogram"),
-        Variant(TYPES["box"], {"type": "box"}, "mdi6.chart-waterfall"),
-        Variant(TYPES["violin"], {"type": "violin"}, "mdi6.violin"),
-        Variant(TYPES["heat_map"], {"type": "heat_map"}, "mdi6.checkerboard"),
-        Variant(TYPES["radar"], {"type": "radar"}, "mdi6.spider-web"),
-        Variant(TYPES["pie"], {"type": "pie"}, "mdi6.chart-pie"),
-        Variant(TYPES["contour"], {"type": "contour"}, "mdi6.radar"),
-        Variant(TYPES["surface"], {"type": "surface"}, "mdi6.terrain"),
-    ],
+    variants=_VARIANTS,
+    rank_variants=_fitting_variants,
 )

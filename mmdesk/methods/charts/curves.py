@@ -108,7 +108,7 @@ def scatter(inputs: Inputs, options: Options) -> Drawing:
 
 def _positions(rows: Rows, name: str | None) -> tuple[np.ndarray, Axis]:
     if name is None:
-        return rows.positions + 1, Axis(msg("Row"), whole=True)
+        return rows.row_numbers, Axis(msg("Row"), whole=True)
     if rows.inputs.is_numeric(name):
         x = rows.numbers(name)
         return x, Axis(name, whole=bool(np.all(x == np.round(x))))

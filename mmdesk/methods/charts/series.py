@@ -139,7 +139,7 @@ def refuse_negatives(rows: Rows, columns: Sequence[str]) -> None:
                 "Draw plain bars instead.",
                 column=name,
                 value=values[place],
-                row=rows.positions[place] + 1,
+                row=rows.row_numbers[place],
             )
             raise InputError(message, "columns")
 

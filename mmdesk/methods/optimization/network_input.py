@@ -115,10 +115,10 @@ def place_of(name: str, names: Sequence[str], option: str) -> int:
 def unique_labels(inputs: Inputs, label: str | None, positions: np.ndarray) -> list[str]:
     """The names of these rows, or their numbers."""
     if label is None:
-        return [str(position + 1) for position in positions]
+        return [str(number) for number in inputs.row_number(positions)]
     names = trimmed(as_text(inputs.table[label].cells.take(positions))).to_pylist()
     first_row: dict[str, int] = {}
-    for name, row in zip(names, positions + 1, strict=True):
+    for name, row in zip(names, inputs.row_number(positions), strict=True):
         if first_row.setdefault(name, row) != row:
             message = msg(
                 "“{name}” is in rows {first} and {second} of “{column}”. Give each row its own name.",

@@ -140,7 +140,7 @@ def _degrees(rows: Rows, column: str, limit: int, option: str) -> np.ndarray:
             "Are latitude and longitude swapped?",
             column=column,
             value=degrees[place],
-            row=rows.positions[place] + 1,
+            row=rows.row_numbers[place],
             limit=limit,
         )
         raise InputError(message, option)
@@ -168,7 +168,7 @@ def _matrix(rows: Rows, names: list[str], options: TourOptions) -> np.ndarray:
             "“{column}” has {value:full} in row {row}, and a distance cannot be negative. For no link, empty the cell.",
             column=columns[column],
             value=matrix[row, column],
-            row=row + 1,
+            row=rows.row_numbers[row],
         )
         raise InputError(message, "columns")
     above = np.triu_indices(rows.n, 1)
