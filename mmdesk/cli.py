@@ -2,6 +2,7 @@
 
 import io
 import multiprocessing
+import runpy
 import sys
 from pathlib import Path
 
@@ -14,7 +15,9 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # A GBK console lacks some mathematical signs.
     arguments = sys.argv[1:]
-    if arguments and (arguments[0] in COMMANDS or arguments[0].startswith("-")):
+    if arguments[:1] == ["--run-script"]:  # How the bundle, which has no `python`, checks an exported script.
+        runpy.run_path(arguments[1], run_name="__main__")
+    elif arguments and (arguments[0] in COMMANDS or arguments[0].startswith("-")):
         from mmdesk.commands import app
 
         app(prog_name="mmdesk")

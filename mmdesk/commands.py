@@ -12,6 +12,7 @@ import typer
 
 from mmdesk.errors import InputError
 from mmdesk.exports.documents import export_pages
+from mmdesk.exports.pack_choices import CODE_SUFFIXES, PackChoices, find_raw_files
 from mmdesk.exports.plain_text import page_text, table_text
 from mmdesk.exports.settings import Settings
 from mmdesk.i18n import Language, current_language, msg, sentences, set_language, system_language, tr
@@ -153,17 +154,28 @@ def update(
 @app.command()
 def export(
     project: Path,
-    out: Annotated[Path, typer.Option(help=OUT_HELP)],
+    out: Annotated[Path, typer.Option(help=f"{OUT_HELP} A .py is the project's code, and a .zip its submission pack.")],
     preset: Preset = None,
     language: Annotated[Literal["en", "zh"] | None, typer.Option(help="The default is the project's own.")] = None,
+    algorithms: Annotated[bool, typer.Option("--algorithms", help="Add the algorithms' source to the code.")] = False,
+    raw_data: Annotated[bool, typer.Option("--raw-data", help="Put the raw files into the pack.")] = False,
+    forbid: Annotated[list[str] | None, typer.Option(help="A name that must not appear in the code or pack.")] = None,
 ) -> None:
-    """Export every result of a project."""
+    """Export every result of a project, or its code."""
     with _speaking(language):
         opened = storage.open_project(project)
         for loss in opened.losses:
             typer.echo(loss, err=True)
         style = replace(opened.project.style, language=language or opened.project.style.language)
-        export_pages(out, [page_of(opened.project, item.id) for item in opened.project.items], Settings(style, preset))
+        if out.suffix.lower() in CODE_SUFFIXES:
+            from mmdesk.exports.pack import export_code
+
+            raw_paths = find_raw_files(opened.project, [project.parent, Path.cwd()])
+            choices = PackChoices(raw_paths, None, algorithms, raw_data, forbid or ())
+            print(export_code(out, replace(opened.project, style=style), choices))
+        else:
+            pages = [page_of(opened.project, item.id) for item in opened.project.items]
+            export_pages(out, pages, Settings(style, preset))
 
 
 @contextmanager

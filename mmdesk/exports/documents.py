@@ -56,3 +56,10 @@ def export_table(path: Path, table: Table, name: str, progress: Progress = SILEN
             part = [column.with_cells(column.cells[start : start + _CSV_ROWS_AT_ONCE]) for column in table.columns]
             file.write(delimited_text(part, ",", with_names=start == 0).encode())
     return path
+
+
+def export_bytes(path: Path, content: bytes, progress: Progress = SILENT) -> Path:
+    make_folder(path.parent)
+    with replacing(path) as file:
+        file.write(content)
+    return path

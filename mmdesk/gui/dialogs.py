@@ -12,8 +12,10 @@ from mmdesk.gui.widgets import no_mnemonic
 from mmdesk.i18n import Text, tr
 
 
-def tell(parent: QWidget, text: Text, details: str = "") -> None:
+def tell(parent: QWidget, text: Text, details: str = "", *, is_good_news: bool = False) -> None:
     box = _box(parent, text)
+    if is_good_news:
+        box.setIcon(QMessageBox.Icon.Information)
     box.setDetailedText(details)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     box.setStandardButtons(QMessageBox.StandardButton.Ok)

@@ -65,6 +65,9 @@ class Menus(QObject):
         add_action(menu, tr("Save as…"), saving.save_as, keys="Ctrl+Shift+S")
         menu.addSeparator()
         self.export = add_action(menu, tr("Export…"), exporting.export_results, "mdi6.export-variant", "Ctrl+E")
+        self.export_code = add_action(
+            menu, tr("Export code or the submission pack…"), exporting.export_code, "mdi6.package-variant-closed"
+        )
         self.save_table = add_action(
             menu, tr("Save the table as Excel or CSV…"), exporting.save_table, "mdi6.table-arrow-right"
         )
@@ -188,6 +191,7 @@ class Menus(QObject):
         )
         self.update.setEnabled(bool(update_order(project)))
         self.export.setEnabled(bool(project.items))
+        self.export_code.setEnabled(bool(project.steps))
         self.combine.setEnabled(bool(project.items))
         self.save_table.setEnabled(self._session.table is not None)
 

@@ -35,12 +35,9 @@ class Workbench(QObject):
         self.frame = frame
         self.session = session = Session(preferences, self)
         saving = Saving(session, frame)
+        opening = Opening(session, frame, saving)
         self.controls = Controls(
-            saving,
-            Opening(session, frame, saving),
-            Running(session),
-            Organizing(session, frame),
-            Exporting(session, frame),
+            saving, opening, Running(session), Organizing(session, frame), Exporting(session, frame, opening)
         )
         self._qt_words = QTranslator(self)
         self._is_cleared_to_close = False

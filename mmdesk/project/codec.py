@@ -1,5 +1,6 @@
 """Turns a project's parts into JSON and Arrow, and back. Only the plain data types listed here can be built."""
 
+import base64
 import importlib
 import math
 import pkgutil
@@ -86,6 +87,8 @@ class Encoder:
             return {"$": "message", **templates, "arguments": self.encode(value.arguments)}
         if isinstance(value, PurePath):
             return value.name  # Never the folder, which would name the user.
+        if isinstance(value, bytes):
+            return {"$": "bytes", "base64": base64.b64encode(value).decode()}
         if isinstance(value, date):
             return {"$": "date", "value": value.isoformat()}
         encoded = {field.name: self.encode(getattr(value, field.name)) for field in fields(value)}
@@ -119,6 +122,7 @@ def _cells(parts: dict[str, Any], arrays: Callable[[int], pa.Table]) -> Any:
 _BUILDERS: dict[str, Callable[[dict[str, Any]], Any]] = {
     "float": lambda parts: float(parts["value"]),
     "date": lambda parts: np.datetime64(parts["value"]),
+    "bytes": lambda parts: base64.b64decode(parts["base64"]),
     "tuple": lambda parts: tuple(parts["items"]),
     "dict": lambda parts: dict(parts["items"]),
     "ndarray": lambda parts: parts["cells"].to_numpy(zero_copy_only=False).reshape(parts["shape"]),

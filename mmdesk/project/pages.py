@@ -44,18 +44,21 @@ def page_of(project: Project, item_id: str) -> Page:
     assert item is not None
     page = Page(title_of(item), (), (), item.chart_edits, is_out_of_date(project, item_id))
     if isinstance(item, Figure):
-        return replace(page, blocks=_combined(project, item))
+        charts = [
+            (page_of(project, link.step_id), link.chart_id) for link in item.charts if link.step_id in project.steps
+        ]
+        return replace(page, blocks=combined_blocks(page.title, charts, item.same_scale))
     return (
         replace(page, blocks=item.result.report.blocks, warnings=item.result.report.warnings) if item.result else page
     )
 
 
-def _combined(project: Project, figure: Figure) -> list[Block]:
+def combined_blocks(title: Text, charts: Sequence[tuple[Page, str]], same_scale: bool) -> list[Block]:
+    """One chart of lettered panels, from each page's chart of that id."""
     panels = []
-    for link in figure.charts:
-        page = page_of(project, link.step_id) if link.step_id in project.steps else Page("", ())
+    for page, chart_id in charts:
         for chart in page.charts:
-            if chart.id == link.chart_id:
+            if chart.id == chart_id:
                 caption = page.caption_of(chart)
                 panels += [
                     replace(_edited(panel, page.edits_of(chart)), title=panel.title or caption)
@@ -67,12 +70,12 @@ def _combined(project: Project, figure: Figure) -> list[Block]:
     ]
     if not lettered:
         return []
-    shares_axes = figure.same_scale and all(panel.y.categories is None for panel in lettered)
+    shares_axes = same_scale and all(panel.y.categories is None for panel in lettered)
     horizontal = {panel.horizontal for panel in lettered}
     chart = Chart(
         FIGURE_CHART_ID,
-        title_of(figure),
-        _on_one_color_scale(lettered) if figure.same_scale else lettered,
+        title,
+        _on_one_color_scale(lettered) if same_scale else lettered,
         columns=2 if len(lettered) <= 8 else 3,
         share_x=shares_axes and horizontal == {True},
         share_y=shares_axes and horizontal == {False},

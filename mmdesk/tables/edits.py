@@ -36,7 +36,7 @@ class WriteCells(Edit):
     row: int
     column: int
     texts: Sequence[Cells]
-    """An array of texts for each column of the block."""
+    """An array or list of texts for each column of the block."""
     names: Sequence[str | None] = ()
     """New names for those columns, when the block was pasted with its header."""
 
@@ -49,7 +49,9 @@ class WriteCells(Edit):
             table = InsertColumns(len(table.columns), width - len(table.columns)).apply(table)
         columns = list(table.columns)
         for offset, texts in enumerate(self.texts, start=self.column):
-            columns[offset] = write_texts(columns[offset], self.row, texts)
+            columns[offset] = write_texts(
+                columns[offset], self.row, pa.array(texts, pa.string()) if isinstance(texts, list) else texts
+            )
         for offset, name in enumerate(self.names, start=self.column):
             if name and name.strip():
                 others = {column.name for column in columns} - {columns[offset].name}

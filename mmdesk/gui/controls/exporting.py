@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +11,13 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QInputDialog, QWidget
 
 from mmdesk.exports import documents, snippets
+from mmdesk.exports.names import safe_name
 from mmdesk.exports.settings import DEFAULT_DPI, Settings
 from mmdesk.gui import dialogs
+from mmdesk.gui.controls.opening import Opening
 from mmdesk.gui.jobs import Job
 from mmdesk.gui.results.block_picker import PICTURES, CombineDialog, ExportDialog
+from mmdesk.gui.results.code_dialog import CodeDialog
 from mmdesk.gui.session import Session
 from mmdesk.i18n import msg, tr
 from mmdesk.project import operations
@@ -21,10 +25,13 @@ from mmdesk.project.freshness import is_out_of_date
 from mmdesk.project.pages import page_of
 from mmdesk.project.views import owners
 from mmdesk.report import Chart, Formula, TableBlock
+from mmdesk.report.files import MadeFile
+from mmdesk.tables import unique_name
 
 
 class Exporting:
-    def __init__(self, session: Session, window: QWidget) -> None:
+    def __init__(self, session: Session, window: QWidget, opening: Opening) -> None:
+        self._opening = opening
         self._session = session
         self._window = window
 
@@ -54,6 +61,34 @@ class Exporting:
         if path is not None:
             settings = Settings(style, preset, kind if kind in PICTURES else "png", dpi)
             self._write(documents.export_pages, path, list(pages.values()), settings)
+
+    def export_code(self, step_id: str | None = None) -> None:
+        from mmdesk.exports.pack import export_code
+
+        session = self._session
+        session.flush_requested.emit()
+        dialog = CodeDialog(self._window, session.project, step_id)
+        if not dialogs.show_modal(dialog):
+            return
+        choices, kinds = dialog.choices(self._opening.raw_paths()), {dialog.format.value(): dialog.format.currentText()}
+        if path := dialogs.file_to_save(self._window, session.preferences, tr("code"), kinds):
+            done = partial(dialogs.tell, self._window, is_good_news=True)
+            session.files.submit(
+                Job(export_code, (path, session.project, choices), done, title=msg("Checking the script"))
+            )
+
+    def save_made_file(self, item_id: str, made: MadeFile) -> None:
+        """Under its own name, in a folder that the user picks, and never over another file."""
+        folder = (
+            dialogs.folder_to_fill(self._window, self._session.preferences) if self._accepts_age([item_id]) else None
+        )
+        if folder is None:
+            return
+        path = folder / safe_name(made.name)
+        if path.exists():
+            folder_name = unique_name(tr("filled"), {each.name for each in folder.iterdir()})
+            path = folder / folder_name / path.name
+        self._write(documents.export_bytes, path, made.content)
 
     def save_table(self) -> None:
         session = self._session

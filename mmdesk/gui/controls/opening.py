@@ -7,6 +7,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from mmdesk.errors import InputError
+from mmdesk.exports.pack_choices import find_raw_files
 from mmdesk.gui import dialogs
 from mmdesk.gui.controls.saving import Saving
 from mmdesk.gui.jobs import Job
@@ -49,14 +50,17 @@ class Opening:
         source = self._session.project.source(table_id)
         if source is None or source.origin.choices is None:
             return
-        path = self._paths.get(table_id) or self._locate(source)
+        path = self.raw_paths().get(table_id) or self._locate(source)
         if path is not None:
             self._ask_choices(path, source.origin.choices, source)
 
+    def raw_paths(self) -> dict[str, Path]:
+        """The files of the project's tables, as far as they can be found."""
+        folders = [self._saving.path.parent] if self._saving.path else []
+        opened = {table_id: path for table_id, path in self._paths.items() if path.is_file()}
+        return find_raw_files(self._session.project, folders) | opened
+
     def _locate(self, source: SourceTable) -> Path | None:
-        beside_project = self._saving.path and self._saving.path.parent / Path(source.origin.file_name or "").name
-        if beside_project and beside_project.is_file():
-            return beside_project
         question = tr("To read it again, show where “{name}” is.", name=source.origin.file_name)
         if dialogs.ask(self._window, question, tr("Find the file…")) is None:
             return None

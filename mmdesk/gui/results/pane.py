@@ -16,6 +16,7 @@ from mmdesk.gui.results.page_view import PageView
 from mmdesk.gui.session import Session
 from mmdesk.gui.widgets import (
     STRETCH,
+    add_action,
     banner,
     button,
     clear,
@@ -33,6 +34,7 @@ from mmdesk.project import operations
 from mmdesk.project.model import Figure, Step
 from mmdesk.project.pages import Page, page_of
 from mmdesk.report import Chart, ChartEdits
+from mmdesk.report.files import MadeFile
 
 _LIVE_MS = 700
 
@@ -102,6 +104,12 @@ class ResultView(QFrame):
             buttons[-1].setToolTip(tip(", ".join(column.name for column in report.columns[:12])))
         if report and (report.table is not None or report.replaces_source):
             buttons.append(button(tr("Open as a table"), partial(self._keep_table, step.id), "mdi6.table-plus"))
+        if report and (made := report.output(MadeFile)):
+            buttons.append(
+                button(
+                    tr("Save the file"), partial(self._exporting.save_made_file, step.id, made), "mdi6.download-outline"
+                )
+            )
         return buttons
 
     def _keep_columns(self, step: Step) -> None:
@@ -116,6 +124,9 @@ class ResultView(QFrame):
     def _offer_menu(self, item_id: str, anchor: QWidget) -> None:
         menu = popup_menu(self)
         self._organizing.fill_item_menu(menu, item_id)
+        if item_id in self._session.project.steps:
+            menu.addSeparator()
+            add_action(menu, tr("Export code"), partial(self._exporting.export_code, item_id), "mdi6.language-python")
         menu.popup(anchor.mapToGlobal(anchor.rect().bottomLeft()))
 
 
