@@ -57,7 +57,7 @@ class Encoder:
                 return [self.encode(item) for item in value]
             case tuple():
                 return {"$": "tuple", "items": [self.encode(item) for item in value]}
-            case Mapping():
+            case Mapping() if not is_dataclass(value):
                 return self._mapping(value)
             case np.ndarray() | pa.Array() | pa.ChunkedArray():
                 return self._array(value)

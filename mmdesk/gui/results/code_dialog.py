@@ -30,9 +30,7 @@ class CodeDialog(QDialog):
         fields.addRow(tr("Must not appear"), self.secrets)
         fields.addRow("", self.with_algorithms)
         fields.addRow("", self.with_raw_data)
-        hint = tr(
-            "The script is run first, and its numbers are compared with the project's. That takes as long as rerunning every step."
-        )
+        hint = tr("The script is run first, to compare its numbers with the project's. That can take a while.")
         buttons = row(STRETCH, button(tr("Cancel"), self.reject), button(tr("Export"), self.accept, primary=True))
         self.setLayout(stack(fields, label(hint, "muted"), STRETCH, buttons, margin=16, spacing=12))
 
