@@ -2,6 +2,7 @@
 
 import io
 import multiprocessing
+import os
 import runpy
 import sys
 from pathlib import Path
@@ -11,6 +12,8 @@ COMMANDS = ("methods", "run", "show", "update", "export")
 
 def main() -> None:
     multiprocessing.freeze_support()
+    if sys.stdout is None:  # A Windows program with no console.
+        sys.stdout = sys.stderr = Path(os.devnull).open("w", encoding="utf-8")  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # A GBK console lacks some mathematical signs.

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSplitter, QTabWidget
+from PySide6.QtWidgets import QApplication, QSplitter, QTabWidget
 
+from mmdesk.gui.advisor import advise
 from mmdesk.gui.controls.exporting import Exporting
 from mmdesk.gui.controls.opening import Opening
 from mmdesk.gui.controls.organizing import Organizing
@@ -60,6 +61,7 @@ class Desk(QSplitter):
         self._side.restoreState(session.preferences.layout("side"))
 
         self.methods.chosen.connect(session.form_requested)
+        self.methods.advice_requested.connect(self.ask_advice)
         self.form.help_requested.connect(self.show_help)
         self.form.method_changed.connect(self.help.show_method)
         self.results.went_live.connect(self._show_results)
@@ -74,8 +76,22 @@ class Desk(QSplitter):
         self._session.preferences.set("panes", self.saveState())
         self._session.preferences.set("side", self._side.saveState())
 
+    def next_pane(self) -> None:
+        """Tab moves between cells in the sheet, so F6 is the way out of it."""
+        panes = [self.methods, self.project_list, self.tabs, self.form]
+        focused = QApplication.focusWidget()
+        here = next(
+            (index for index, pane in enumerate(panes) if focused and (pane is focused or pane.isAncestorOf(focused))),
+            -1,
+        )
+        middle = self.data.view if self.data.view.isVisible() else self.tabs.tabBar()
+        [self.methods.search, self.project_list, middle, self.form.tables][(here + 1) % len(panes)].setFocus()
+
     def show_help(self) -> None:
         self.tabs.setCurrentWidget(self.help)
+
+    def ask_advice(self) -> None:
+        advise(self.window(), self._session)
 
     def find_method(self) -> None:
         self.methods.search.setFocus()

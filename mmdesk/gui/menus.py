@@ -15,6 +15,7 @@ from mmdesk.gui.theme import icon
 from mmdesk.gui.widgets import add_action, no_mnemonic
 from mmdesk.i18n import LANGUAGES, Text, tr
 from mmdesk.project.freshness import update_order
+from mmdesk.project.studies import STUDIES
 
 Key = QKeySequence.StandardKey
 
@@ -151,9 +152,14 @@ class Menus(QObject):
         for index in range(self._desk.tabs.count()):
             show = partial(self._desk.tabs.setCurrentIndex, index)
             add_action(menu, self._desk.tabs.tabText(index), show, keys=f"Ctrl+{index + 1}")
+        add_action(menu, tr("Next pane"), self._desk.next_pane, keys="F6")
 
     def _fill_help(self, menu: QMenu) -> None:
         add_action(menu, tr("Help"), self._desk.show_help, "mdi6.help-circle-outline", "F1")
+        add_action(menu, tr("Which method?"), self._desk.ask_advice, "mdi6.compass-outline", "Ctrl+G")
+        studies = menu.addMenu(tr("Sample projects"))
+        for study in STUDIES:
+            add_action(studies, study.title, partial(self._controls.saving.open_study, study), study.icon)
         about = tr("mmdesk {version}, an offline workbench for mathematical modeling.", version=version("mmdesk"))
         add_action(menu, tr("About mmdesk"), lambda: QMessageBox.about(self._window, "mmdesk", about))
 

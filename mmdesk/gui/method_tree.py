@@ -7,7 +7,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
 
 from mmdesk.gui.theme import colors, icon
-from mmdesk.gui.widgets import label, stack, tip
+from mmdesk.gui.widgets import button, label, stack, tip
 from mmdesk.i18n import tr
 from mmdesk.methods import Method, Variant, catalog
 from mmdesk.tables import Table
@@ -18,6 +18,7 @@ _OPEN_BY_DEFAULT_UP_TO = 24
 class MethodTree(QWidget):
     chosen = Signal(str, object)
     """A method's id, and the options of the variant that was picked."""
+    advice_requested = Signal()
 
     def __init__(self, selected: Callable[[], Table | None]) -> None:
         super().__init__()
@@ -33,7 +34,8 @@ class MethodTree(QWidget):
         self.tree.setExpandsOnDoubleClick(False)
         self._nothing = label(tr("No method matches. Try another word, in Chinese or English."), "muted")
         self._entries: dict[int, tuple[Method, Variant | None]] = {}
-        self.setLayout(stack(self.search, self._nothing, self.tree, margin=8))
+        advice = button(tr("Which method?"), self.advice_requested.emit, "mdi6.compass-outline")
+        self.setLayout(stack(self.search, self._nothing, self.tree, advice, margin=8))
         self.search.textChanged.connect(self._fill)
         self.search.returnPressed.connect(lambda: self._pick(self.tree.currentItem()))
         self.tree.itemClicked.connect(self._pick)

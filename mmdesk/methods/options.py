@@ -110,6 +110,16 @@ class BaseOptions(BaseModel):
         return data, given
 
     @classmethod
+    def inherited(cls, other: type["BaseOptions"], given: Mapping[str, Any]) -> dict[str, Any]:
+        """Those of another method's options that both take from one declaration, as the solvers do their model."""
+        fields = {option.field for option in other.declared()}
+        return {
+            option.name: given[option.name]
+            for option in cls.declared()
+            if option.field in fields and option.name in given
+        }
+
+    @classmethod
     def defaults(cls) -> dict[str, Any]:
         return {option.name: option.default for option in cls.declared()}
 

@@ -192,7 +192,8 @@ def _compare(content: bytes, cells: Mapping[str, Mapping[Place, Value]]) -> None
         for (row, column), value in values.items():
             if value is not None and grid.columns[column][row].as_py() != cell_text(value):
                 message = msg(
-                    "{cell} of the sheet “{sheet}” does not read back as it was written. Check that cell's format in the template.",
+                    "{cell} of the sheet “{sheet}” does not read back as it was written. "
+                    "Check that cell's format in the template.",
                     cell=address((row, column)),
                     sheet=sheet,
                 )

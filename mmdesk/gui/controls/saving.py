@@ -14,6 +14,7 @@ from mmdesk.gui.session import Session
 from mmdesk.i18n import msg, sentences, tr
 from mmdesk.project.model import Project
 from mmdesk.project.storage import SUFFIX, ChangedOnDisk, Opened, Stamp, open_project, save_project
+from mmdesk.project.studies import Study, build_study
 
 
 class Saving(QObject):
@@ -72,6 +73,17 @@ class Saving(QObject):
             then()
 
         self._read(path, take)
+
+    def open_study(self, study: Study) -> None:
+        def take(project: Project) -> None:
+            self._take(Opened(project, None), None)
+            self._session.show_item(project.items[-1].id)
+
+        title = msg("Opening {name}", name=study.title)
+        arguments = (study, self._session.project.style)
+        self._session.runs.submit(
+            Job(build_study, arguments, lambda project: self.when_safe(lambda: take(project)), title=title)
+        )
 
     def restore(self, orphan: Orphan) -> None:
         def take(opened: Opened) -> None:

@@ -154,11 +154,8 @@ class FormPanel(QStackedWidget):
         return source.id
 
     def _carried_to(self, method: Method) -> dict[str, Any]:
-        """Fields that two methods inherit from one declaration keep their values, as when changing solver."""
-        old_fields = {option.field for option in self.method.options.declared()}
         filled = self.form.options() if self.form and method is not self.method else {}
-        shared = [option.name for option in method.options.declared() if option.field in old_fields]
-        return {name: filled[name] for name in shared if name in filled}
+        return method.options.inherited(self.method.options, filled)
 
     def _suggested(self, method: Method, table_id: str | None, given: Mapping[str, Any]) -> dict[str, Any]:
         table = view(self._session.project, table_id)

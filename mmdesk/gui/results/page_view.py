@@ -18,6 +18,7 @@ from mmdesk.gui.widgets import STRETCH, banner, holder, label, link, row, stack,
 from mmdesk.i18n import Text, msg, tr
 from mmdesk.methods import catalog
 from mmdesk.project import operations
+from mmdesk.project.next_steps import next_steps
 from mmdesk.project.pages import Page
 from mmdesk.report import Block, Caution, Chart, Formula, Reading, Remark, Style, TableBlock
 from mmdesk.report.blocks import Remedy
@@ -61,6 +62,11 @@ class PageView(QScrollArea):
         del self._unbuilt[:count]
         if self._unbuilt:
             QTimer.singleShot(0, self, self._build_some)
+        elif (step := self._session.project.steps.get(self._item_id)) and (onward := next_steps(step)):
+            links = [row(link(follow_up.label, partial(self._apply, follow_up)), STRETCH) for follow_up in onward]
+            self._body.insertLayout(
+                self._body.count() - 1, stack(label(tr("Next steps"), "caption"), *links, spacing=0)
+            )
 
     def _text(self, text: Text, role: str = "") -> QLabel:
         made = label(self._style.say(text), role)

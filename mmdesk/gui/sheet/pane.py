@@ -48,7 +48,7 @@ class DataPane(QWidget):
         self.tabs.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         tab_row = row(self.tabs, tool("mdi6.plus", tr("New table"), opening.new_table), STRETCH)
         self._pages = QStackedWidget()
-        self._pages.addWidget(start_page(opening, session.preferences))
+        self._pages.addWidget(start_page(opening, saving, session.preferences))
         self._pages.addWidget(holder(stack(self.find_bar, self.view, tab_row, spacing=0)))
         layout = stack(self.notices, self._pages, spacing=0)
         layout.setStretch(1, 1)

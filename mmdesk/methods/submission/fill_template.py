@@ -19,7 +19,8 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
     placement = place_results(inputs.table, options, open_template(template.content))
     if placement.unmatched:
         message = msg(
-            "The template has no cell for the results labeled {labels}. Pair those labels with the template's, or choose another block.",
+            "The template has no cell for the results labeled {labels}. "
+            "Pair those labels with the template's, or choose another block.",
             labels=listing(f"“{label}”" for label in placement.unmatched),
         )
         raise InputError(message, "pairs")
@@ -28,7 +29,8 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
     filled = fill_workbook(template.content, placement.cells)
     if has_formulas(template.content):
         text = msg(
-            "The template has formulas. Open the filled file in Excel or WPS and save it once, to bring them up to date."
+            "The template has formulas. "
+            "Open the filled file in Excel or WPS and save it once, to bring them up to date."
         )
         inputs.warn("template_has_formulas", text)
     written = {sheet: len(cells) for sheet, cells in placement.cells.items()}

@@ -112,7 +112,8 @@ def _keyed(grid: Grid, sheet: str, places: list[Place], side: int) -> dict[str, 
         if label := grid.columns[place[1]][place[0]].as_py():
             if core.key_text(label) in found:
                 message = msg(
-                    "“{label}” is repeated at {cell} of the sheet “{sheet}”. Choose a block in which each label stands once.",
+                    "“{label}” is repeated at {cell} of the sheet “{sheet}”. "
+                    "Choose a block in which each label stands once.",
                     label=label,
                     cell=address(place),
                     sheet=sheet,

@@ -1,0 +1,76 @@
+"""What is sensible to do after a result."""
+
+from mmdesk.i18n import Message, msg
+from mmdesk.methods.catalog import find_method
+from mmdesk.methods.links import StepLink
+from mmdesk.project.model import Step
+from mmdesk.report import Weights
+from mmdesk.report.blocks import Remedy
+
+_MOST = 3
+_WHY: dict[str, Message] = {
+    "describe": msg("Check the distributions and outliers"),
+    "chart": msg("Draw a chart of the data"),
+    "correlation": msg("See which columns move together"),
+    "normality_test": msg("Check whether the data are normal"),
+    "rank_test": msg("Check with a test that needs no normality"),
+    "linear_regression": msg("Explain one column by the others"),
+    "ridge_regression": msg("Steady the coefficients of correlated features"),
+    "lasso_regression": msg("Find the few features that matter"),
+    "topsis": msg("Rank the rows"),
+    "critic_weight": msg("Compare with CRITIC weights"),
+    "grey_relation": msg("Check the ranking by grey relational analysis"),
+    "exponential_smoothing": msg("Compare with exponential smoothing"),
+    "arima": msg("Compare with ARIMA"),
+    "gm11": msg("Compare with a grey forecast"),
+    "compare_models": msg("Compare several models on the same folds"),
+    "decision_tree": msg("Get rules that can be read"),
+    "random_forest": msg("Try a random forest"),
+    "kmeans": msg("Group the rows by K-means"),
+    "hierarchical_clustering": msg("See how the groups nest"),
+    "pca": msg("Reduce the columns to a few components"),
+    "factor_analysis": msg("Look for factors that can be named"),
+    "genetic_algorithm": msg("Check the answer with another solver"),
+    "simulated_annealing": msg("Check the answer by simulated annealing"),
+    "monte_carlo": msg("Simulate the effect of uncertainty"),
+    "fill_template": msg("Fill the organizers' template"),
+}
+# By method, or else by family.
+_AFTER: dict[str, tuple[str, ...]] = {
+    "tables": ("describe", "chart"),
+    "preparation": ("describe", "chart"),
+    "charts": ("describe", "correlation"),
+    "statistics": ("correlation", "normality_test", "chart"),
+    "correlation": ("linear_regression", "pca", "chart"),
+    "t_test": ("rank_test", "normality_test", "chart"),
+    "anova": ("rank_test", "normality_test", "chart"),
+    "distribution_fit": ("monte_carlo",),
+    "evaluation": ("topsis", "critic_weight", "grey_relation"),
+    "forecast": ("exponential_smoothing", "arima", "gm11"),
+    "regression": ("linear_regression", "ridge_regression", "lasso_regression", "random_forest"),
+    "multivariate": ("pca", "factor_analysis", "kmeans"),
+    "learning": ("compare_models", "decision_tree", "random_forest"),
+    "clustering": ("kmeans", "hierarchical_clustering", "pca"),
+    "optimization": ("monte_carlo", "fill_template"),
+    "linear_program": ("monte_carlo", "fill_template"),
+    "nonlinear_program": ("genetic_algorithm", "monte_carlo"),
+    "particle_swarm": ("genetic_algorithm", "monte_carlo"),
+    "simulated_annealing": ("genetic_algorithm", "monte_carlo"),
+    "genetic_algorithm": ("simulated_annealing", "monte_carlo"),
+    "simulation": ("describe", "chart"),
+}
+
+
+def next_steps(step: Step) -> list[Remedy]:
+    """Each opens a method's form with what it can take over from this step."""
+    done = find_method(step.method_id)
+    found = []
+    for method_id in _AFTER.get(done.id) or _AFTER.get(done.family, ()):
+        method = find_method(method_id)
+        options = method.options.inherited(done.options, step.options)
+        gives_weights = step.result and step.result.report.output(Weights) and "weights" not in done.options.defaults()
+        if gives_weights and method_id == "topsis":
+            options |= {"weights": StepLink(step.id)}
+        if method is not done:
+            found.append(Remedy(msg("{why}: {method}", why=_WHY[method_id], method=method.name), method_id, options))
+    return found[:_MOST]
