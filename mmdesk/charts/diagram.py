@@ -27,7 +27,13 @@ def draw_diagram(axes: Any, mark: Diagram, pen: Pen) -> None:
     for node, place, text in zip(mark.nodes, places, texts, strict=True):
         tint = 1 - (1 - np.array(to_rgb(color))) * (0.35 if node.strong else 0.08)
         shape = "circle,pad=0.3" if node.shape == "circle" else "round,pad=0.3"
-        frame = {"boxstyle": shape, "facecolor": tint, "edgecolor": color, "linewidth": 0.8}
+        frame = {
+            "boxstyle": shape,
+            "facecolor": tint,
+            "edgecolor": color,
+            "linewidth": 0.8,
+            "visible": node.shape != "none",
+        }
         written = axes.text(*place, labels.literal(text), ha="center", va="center", size=size, bbox=frame, zorder=1)
         written.set_in_layout(False)
         frames.append(written.get_bbox_patch())
@@ -66,7 +72,7 @@ def _draw_edge(axes: Any, edge: Edge, places: np.ndarray, frames: list[Any], col
         tuple(end),
         patchA=frames[edge.source],
         patchB=frames[edge.target],
-        arrowstyle="-|>" if edge.arrow else "-",
+        arrowstyle="<|-|>" if edge.both_ways else "-|>" if edge.arrow else "-",
         connectionstyle=f"arc3,rad={bend}",
         mutation_scale=8,
         color=color,

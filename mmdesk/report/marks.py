@@ -180,7 +180,7 @@ class Node:
     text: Text
     x: float
     y: float
-    shape: Literal["box", "circle"] = "box"
+    shape: Literal["box", "circle", "none"] = "box"
     strong: bool = False
 
 
@@ -194,6 +194,7 @@ class Edge:
     width: float = 1.0
     strong: bool = False
     dashed: bool = False
+    both_ways: bool = False
 
 
 @dataclass(frozen=True)
