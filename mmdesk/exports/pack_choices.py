@@ -23,7 +23,7 @@ class PackChoices:
 
 def find_raw_files(project: Project, folders: Iterable[Path]) -> dict[str, Path]:
     """A project keeps only the names of its files, so they are looked for in these folders."""
-    found = {}
+    found: dict[str, Path] = {}
     for folder in reversed(list(folders)):
         paths = {
             source.id: folder / Path(source.origin.file_name).name

@@ -6,10 +6,12 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
 
+from mmdesk.gui.quick_start import method_entries
 from mmdesk.gui.theme import colors, icon
 from mmdesk.gui.widgets import button, label, stack, tip
 from mmdesk.i18n import tr
-from mmdesk.methods import Method, Variant, catalog
+from mmdesk.methods import Variant, catalog
+from mmdesk.methods.catalog import Entry
 from mmdesk.tables import Table
 
 _OPEN_BY_DEFAULT_UP_TO = 24
@@ -33,7 +35,7 @@ class MethodTree(QWidget):
         self.tree.setProperty("role", "side")
         self.tree.setExpandsOnDoubleClick(False)
         self._nothing = label(tr("No method matches. Try another word, in Chinese or English."), "muted")
-        self._entries: dict[int, tuple[Method, Variant | None]] = {}
+        self._entries: dict[int, tuple[Entry, Variant | None]] = {}
         advice = button(tr("Which method?"), self.advice_requested.emit, "mdi6.compass-outline")
         self.setLayout(stack(self.search, self._nothing, self.tree, advice, margin=8))
         self.search.textChanged.connect(self._fill)
@@ -53,7 +55,7 @@ class MethodTree(QWidget):
     def _fill(self, query: str) -> None:
         self.tree.clear()
         self._entries.clear()
-        methods = catalog.search(query)
+        methods = catalog.search(query, method_entries())
         branches: dict[str, QTreeWidgetItem] = {}
         for method in methods:
             if method.family not in branches:
@@ -71,9 +73,10 @@ class MethodTree(QWidget):
         if query.strip() and methods and (best := branches[methods[0].family].child(0)):
             self.tree.setCurrentItem(best)
 
-    def _best_first(self, method: Method, variants: list[Variant]) -> list[Variant]:
+    def _best_first(self, method: Entry, variants: list[Variant]) -> list[Variant]:
         selected = self._selected()
-        fitting = method.rank_variants(selected) if method.rank_variants and selected else ()
+        rank = catalog.find_method(method.id).rank_variants
+        fitting = rank(selected) if rank and selected else ()
         return [
             *(variant for variant in fitting if variant in variants),
             *(variant for variant in variants if variant not in fitting),
@@ -89,7 +92,7 @@ class MethodTree(QWidget):
             for variant in self._best_first(method, variants):
                 self._add_leaf(branch, method, variant)
 
-    def _add_leaf(self, branch: QTreeWidgetItem, method: Method, variant: Variant | None) -> None:
+    def _add_leaf(self, branch: QTreeWidgetItem, method: Entry, variant: Variant | None) -> None:
         name = str((variant or method).name)
         leaf = QTreeWidgetItem(branch, [name])
         leaf.setToolTip(0, tip(f"{name}\n{method.summary}"))

@@ -23,15 +23,18 @@ from mmdesk.gui.jobs import Job
 from mmdesk.gui.launch import Frame
 from mmdesk.gui.menus import Menus
 from mmdesk.gui.preferences import Preferences
+from mmdesk.gui.quick_start import load_translations
 from mmdesk.gui.session import Session
 from mmdesk.gui.status import StatusBar
 from mmdesk.gui.theme import apply_theme
 from mmdesk.i18n import msg, set_language
+from mmdesk.methods.catalog import all_methods
 
 
 class Workbench(QObject):
     def __init__(self, frame: Frame, preferences: Preferences) -> None:
         super().__init__(frame)
+        load_translations()
         self.frame = frame
         self.session = session = Session(preferences, self)
         saving = Saving(session, frame)
@@ -139,4 +142,5 @@ def _load_slow_modules() -> None:
     # Arrow imports pandas the first time it converts a list, which would stall the first edit.
     for module in ("pandas", "mmdesk.charts.figure", "mmdesk.charts.typeset"):
         importlib.import_module(module)
+    all_methods()
     gc.freeze()  # Else every full collection walks these modules, and drops frames.

@@ -4,16 +4,14 @@ import gettext
 import io
 import locale
 import os
-from functools import cache
 from importlib.resources import files
 from typing import Literal
-
-import polib
 
 Language = Literal["en", "zh"]
 LANGUAGES: dict[Language, str] = {"zh": "中文", "en": "English"}
 
 _current: Language = "en"
+_catalog: gettext.GNUTranslations | None = None
 
 
 def current_language() -> Language:
@@ -30,10 +28,21 @@ def system_language() -> Language:
     return "zh" if name.lower().startswith(("zh", "chinese")) else "en"
 
 
-@cache
 def chinese_catalog() -> gettext.GNUTranslations:
+    return _catalog or use_compiled_catalog(compile_catalog())
+
+
+def use_compiled_catalog(compiled: bytes) -> gettext.GNUTranslations:
+    global _catalog
+    _catalog = gettext.GNUTranslations(io.BytesIO(compiled))
+    return _catalog
+
+
+def compile_catalog() -> bytes:
+    import polib
+
     merged = polib.POFile()
     merged.metadata = {"Content-Type": "text/plain; charset=UTF-8"}
     for file in (files("mmdesk.resources") / "translations" / "zh").iterdir():
         merged.extend(polib.pofile(file.read_text(encoding="utf-8")))
-    return gettext.GNUTranslations(io.BytesIO(merged.to_binary()))
+    return merged.to_binary()

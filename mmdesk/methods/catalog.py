@@ -3,6 +3,8 @@
 import difflib
 import importlib
 import pkgutil
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache
 from importlib.util import find_spec
 
@@ -10,6 +12,18 @@ import mmdesk.methods
 from mmdesk.errors import InputError
 from mmdesk.i18n import LANGUAGES, Message, msg, render
 from mmdesk.methods.declaration import Family, Method, Variant
+
+
+@dataclass(frozen=True)
+class Entry:
+    """What the tree shows of a method."""
+
+    id: str
+    family: str
+    name: Message
+    summary: Message
+    aliases: Sequence[str]
+    variants: Sequence[Variant]
 
 
 @cache
@@ -48,13 +62,17 @@ def find_method(method_id: str) -> Method:
     raise InputError(message)
 
 
-def search(query: str) -> list[Method]:
+def entries() -> list[Entry]:
+    return [Entry(each.id, each.family, each.name, each.summary, each.aliases, each.variants) for each in all_methods()]
+
+
+def search(query: str, among: Sequence[Entry]) -> list[Entry]:
     """The methods that match every word, best match first."""
     words = [_plain(word) for word in query.split()]
     if not words:
-        return list(all_methods())
+        return list(among)
     ranked = []
-    for method in all_methods():
+    for method in among:
         variants = [name for variant in method.variants for name in _names(variant.name)]
         terms = [_plain(term) for term in (method.id, *_names(method.name), *method.aliases, *variants)]
         if all(any(word in term for term in terms) for word in words):
@@ -63,7 +81,7 @@ def search(query: str) -> list[Method]:
     return [method for _, method in sorted(ranked, key=lambda entry: entry[0])]
 
 
-def matching_variants(method: Method, query: str) -> list[Variant]:
+def matching_variants(method: Entry, query: str) -> list[Variant]:
     """Those that the query names, or else all."""
     named = [variant for variant in method.variants if query and _plain(query) in _plain("".join(_names(variant.name)))]
     return named or list(method.variants)

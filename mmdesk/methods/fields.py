@@ -1,6 +1,7 @@
 """The kinds of option. A kind checks a value, knows which columns it names, and has one editor in the window."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from numbers import Real
@@ -299,6 +300,8 @@ def as_list(value: Any) -> list[Any]:
 
 
 def _typed_number(text: str) -> float:
+    if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", text):
+        return float(text)  # Spares a form the start-up of Arrow's converters.
     number = parse_numbers(pa.array([text.strip()]))[0].as_py()
     return math.nan if number is None else number
 

@@ -58,6 +58,7 @@ _AFTER: dict[str, tuple[str, ...]] = {
     "simulated_annealing": ("genetic_algorithm", "monte_carlo"),
     "genetic_algorithm": ("simulated_annealing", "monte_carlo"),
     "simulation": ("describe", "chart"),
+    "submission": ("describe", "chart"),
 }
 
 

@@ -76,7 +76,7 @@ def build_study(study: Study, style: Style, progress: Progress = SILENT) -> Proj
         options = model.inherited(base.options, shared) | dict(stage.options)
         step = Step(
             stage.method_id,
-            table and "sample",
+            "sample" if table else None,
             model.suggested(table, options) if table else options,
             style.language,
             id=stage.method_id,

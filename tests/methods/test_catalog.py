@@ -150,7 +150,7 @@ def test_the_help_is_complete(method, language):
 def test_the_method_is_found_by_each_of_its_names(method):
     assert catalog.find_method(method.id) is method
     for name in (method.id, method.name.template, method.name.template_in("zh"), *method.aliases):
-        assert method in catalog.search(name)
+        assert method.id in [entry.id for entry in catalog.search(name, catalog.entries())]
 
 
 def test_every_help_page_belongs_to_a_method():

@@ -16,7 +16,6 @@ from mmdesk.gui.session import Session
 from mmdesk.gui.theme import suited_font
 from mmdesk.gui.widgets import STRETCH, banner, holder, label, link, row, stack, tool
 from mmdesk.i18n import Text, msg, tr
-from mmdesk.methods import catalog
 from mmdesk.project import operations
 from mmdesk.project.next_steps import next_steps
 from mmdesk.project.pages import Page
@@ -76,8 +75,7 @@ class PageView(QScrollArea):
 
     def _warning(self, warning: Caution) -> QWidget:
         remedy = warning.remedy
-        is_offered = remedy and any(method.id == remedy.method_id for method in catalog.all_methods())
-        actions = [link(remedy.label, partial(self._apply, remedy))] if remedy and is_offered else []
+        actions = [link(remedy.label, partial(self._apply, remedy))] if remedy else []
         return banner(self._style.say(warning.text), *actions, warning=True)
 
     def _apply(self, remedy: Remedy) -> None:

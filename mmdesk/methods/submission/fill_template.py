@@ -86,7 +86,9 @@ METHOD = Method(
                 "block": "A1:E5",
             },
             Sample(
-                "shipping_plan", msg("A shipping plan"), words=(msg("Year"), msg("Route"), msg("Week"), msg("Tons"))
+                "shipping_plan",
+                msg("A shipping plan"),
+                words=(msg("Year"), msg("Route", "line"), msg("Week"), msg("Tons")),
             ),
         )
     ],

@@ -2,18 +2,16 @@
 
 import importlib
 import pkgutil
-from functools import cache
 
 from mmdesk.gui.form.editor import EDITORS, Editor
 from mmdesk.methods.fields import Field
 
+_COMMONEST = ("simple", "columns", "indicators")
+
 
 def editor_for(field: Field) -> type[Editor]:
-    _load_editors()
+    """Loads editors only until it has the one for this very kind, so that the first form opens quickly."""
+    for module in (*_COMMONEST, *(module.name for module in pkgutil.iter_modules(__path__))):
+        if type(field) not in EDITORS:
+            importlib.import_module(f"{__name__}.{module}")
     return next(EDITORS[kind] for kind in type(field).__mro__ if kind in EDITORS)
-
-
-@cache
-def _load_editors() -> None:
-    for module in pkgutil.iter_modules(__path__, f"{__name__}."):
-        importlib.import_module(module.name)

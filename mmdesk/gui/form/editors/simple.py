@@ -64,7 +64,7 @@ class OtherTableEditor(ChooserEditor):
                 self.chooser.add(TableLink(table_id), name, "mdi6.table")
 
 
-@edits(fields.Number)
+@edits(fields.Number, fields.Integer)
 class NumberEditor(Editor):
     placement = "beside"
 
