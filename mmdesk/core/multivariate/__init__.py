@@ -1,0 +1,5 @@
+"""Principal components, factors, low-rank approximation and canonical correlation."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
