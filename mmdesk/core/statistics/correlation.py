@@ -15,7 +15,7 @@ from mmdesk.core.statistics.summary import shape_of
 from mmdesk.engine.progress import SILENT, Progress
 
 Coefficient = Literal["pearson", "spearman", "kendall"]
-EXACT_SPEARMAN_ROWS = 9
+_EXACT_SPEARMAN_ROWS = 9
 _EXACT_KENDALL_BELOW = 50
 _MOST_RATINGS = 7
 
@@ -35,6 +35,8 @@ class Correlations:
     p_values: np.ndarray
     adjusted_p_values: np.ndarray
     df: int
+    has_exact: bool = False
+    """Some p values come from counting all orderings."""
 
     def fisher_interval(self, alpha: float) -> tuple[np.ndarray, np.ndarray]:
         r = np.where(np.isnan(self.p_values), np.nan, self.coefficients)
@@ -65,7 +67,7 @@ def correlate(
 ) -> Correlations:
     """With `controls`, partial correlations, which Kendall's coefficient does not have."""
     if method == "kendall":
-        return _adjusted(*_kendall(x, progress), len(x) - 2)
+        return _kendall(x, progress)
     unit = _unit_columns(x, ranked=method == "spearman")
     df = len(x) - 2
     if controls is not None:
@@ -78,8 +80,8 @@ def correlate(
     lengths[lengths < 1e-10] = np.nan
     r = np.clip(products / np.outer(lengths, lengths), -1, 1)
     np.fill_diagonal(r, lengths / lengths)
-    if method == "spearman" and controls is None and len(x) <= EXACT_SPEARMAN_ROWS:
-        return _adjusted(r, _exact_spearman(x, progress), df)
+    if method == "spearman" and controls is None and len(x) <= _EXACT_SPEARMAN_ROWS:
+        return _adjusted(r, _exact_spearman(x, progress), df, has_exact=True)
     with np.errstate(divide="ignore"):
         return _adjusted(r, two_sided_p(r * np.sqrt(df / ((1 - r) * (1 + r))), df), df)
 
@@ -118,15 +120,15 @@ def _unit_columns(x: np.ndarray, *, ranked: bool) -> np.ndarray:
     return unit
 
 
-def _adjusted(r: np.ndarray, p_values: np.ndarray, df: int) -> Correlations:
+def _adjusted(r: np.ndarray, p_values: np.ndarray, df: int, *, has_exact: bool = False) -> Correlations:
     p_values[np.isnan(r) | np.eye(len(r), dtype=bool)] = np.nan
     first, second = np.triu_indices(len(r), 1)
     adjusted = np.full(r.shape, np.nan)
     adjusted[first, second] = adjusted[second, first] = holm(p_values[first, second])
-    return Correlations(r, p_values, adjusted, df)
+    return Correlations(r, p_values, adjusted, df, has_exact)
 
 
-def _kendall(x: np.ndarray, progress: Progress) -> tuple[np.ndarray, np.ndarray]:
+def _kendall(x: np.ndarray, progress: Progress) -> Correlations:
     n, k = x.shape
     tau, p_values = np.full((2, k, k), np.nan)
     varying = np.flatnonzero(np.ptp(x, axis=0) > 0)
@@ -137,7 +139,7 @@ def _kendall(x: np.ndarray, progress: Progress) -> tuple[np.ndarray, np.ndarray]
         result = stats.kendalltau(x[:, a], x[:, b], method=method)
         tau[a, b] = tau[b, a] = result.statistic
         p_values[a, b] = p_values[b, a] = result.pvalue
-    return tau, p_values
+    return _adjusted(tau, p_values, n - 2, has_exact=sum(allows_exact) > 1)
 
 
 def _exact_spearman(x: np.ndarray, progress: Progress) -> np.ndarray:

@@ -83,13 +83,16 @@ def normality_check(x: np.ndarray) -> HypothesisTest | None:
     return shapiro_wilk(x) or anderson_darling(x)
 
 
-def assess_normality(x: np.ndarray, alpha: float) -> Normality:
+def assess_normality(x: np.ndarray, alpha: float, *, of_logs: bool = False) -> Normality:
+    """With `of_logs` every figure is of ln x, and the two verdicts are the same."""
+    logs = np.log(x) if np.all(x > 0) else None
+    x = np.log(x) if of_logs else x
     summary = summarize(x)
     if len(x) < 3 or np.ptp(x) == 0:
         return Normality(len(x), summary.mean, summary.std)
     shapiro, anderson = shapiro_wilk(x), anderson_darling(x)
     deciding = shapiro or anderson
-    of_logs = normality_check(np.log(x)) if x.min() > 0 else None
+    log_test = None if logs is None else normality_check(logs)
     z = z_scores(x)
     return Normality(
         n=len(x),
@@ -102,7 +105,7 @@ def assess_normality(x: np.ndarray, alpha: float) -> Normality:
         anderson_darling=anderson,
         jarque_bera=chi_square_test(stats.jarque_bera(z).statistic, 2),
         normal=deciding.p_value >= alpha if deciding else None,
-        lognormal=of_logs.p_value >= alpha if of_logs else None,
+        lognormal=log_test.p_value >= alpha if log_test else None,
     )
 
 

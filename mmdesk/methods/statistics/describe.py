@@ -9,6 +9,8 @@ from mmdesk.engine.progress import Progress
 from mmdesk.errors import InputError
 from mmdesk.i18n import Message, Text, listing, msg, sentences
 from mmdesk.methods import BaseOptions, Example, Inputs, Method, fields
+from mmdesk.methods.statistics import checks
+from mmdesk.methods.statistics.significance import interval_cells
 from mmdesk.methods.statistics.samples import STUDENTS
 from mmdesk.report import Axis, Block, Cells, Chart, Panel, Reading, Remark, Report, TableBlock
 from mmdesk.report.marks import Bars, Box, Boxes, Histogram
@@ -37,7 +39,8 @@ class Options(BaseOptions):
 
 
 def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
-    _refuse_empty_columns(inputs, options)
+    for name in options.columns:
+        checks.refuse_empty(inputs, name, "columns")
     rows = inputs.all_rows()
     samples = {name: inputs.numbers(name) for name in options.columns if inputs.is_numeric(name)}
     categories = {name: rows.levels(name) for name in options.columns if name not in samples}
@@ -67,23 +70,9 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
     return Report({"summary": summaries, "frequencies": frequencies, "by_group": by_group or None}, blocks)
 
 
-def _refuse_empty_columns(inputs: Inputs, options: Options) -> None:
-    for name in (*options.columns, options.group):
-        if name is not None and not inputs.table[name].filled().any():
-            raise InputError(msg("“{column}” has no filled cell. Leave it out.", column=name), "columns")
-
-
 def _read_groups(inputs: Inputs, group: str) -> dict[str, np.ndarray]:
-    levels = inputs.all_rows().levels(group)
-    if len(levels) > MAX_GROUPS:
-        message = msg(
-            "“{column}” has {count} different values, and the limit is {limit} groups. Choose a column of categories.",
-            column=group,
-            count=len(levels),
-            limit=MAX_GROUPS,
-        )
-        raise InputError(message, "group")
-    return {level: np.flatnonzero(levels.codes == code) for code, level in enumerate(levels.names)}
+    levels = checks.read_groups(inputs, group, MAX_GROUPS)
+    return dict(zip(levels.names, checks.split_by_level(np.arange(inputs.table.row_count), levels), strict=True))
 
 
 def _reading(
@@ -151,10 +140,7 @@ def _summary_tables(summaries: dict[str, core.Summary], alpha: float) -> list[Ta
         "variance": msg("Variance"),
         "standard_error": msg("Std. error"),
     }
-    limits = [
-        Cells(msg("Lower {level:percent}", level=1 - alpha), [summary.ci and summary.ci[0] for summary in each]),
-        Cells(msg("Upper {level:percent}", level=1 - alpha), [summary.ci and summary.ci[1] for summary in each]),
-    ]
+    limits = interval_cells([s.ci and s.ci[0] for s in each], [s.ci and s.ci[1] for s in each], alpha)
     note = msg("Quartiles are as in Excel; SPSS's differ a little. Outliers lie over 1.5 IQR beyond the quartiles.")
     return [
         TableBlock("summary", msg("Descriptive statistics"), [names, *_figures(each, _MAIN_FIGURES)]),

@@ -7,6 +7,10 @@ from mmdesk.i18n import Message, Text, msg
 from mmdesk.report import Cells
 
 STARS_NOTE = msg("* p < 0.05, ** p < 0.01, *** p < 0.001.")
+TEST = msg("Test", "hypothesis")
+STATISTIC = msg("Statistic")
+DF = msg("df")
+NOT_PROOF = msg("That is not proof that there is none.")
 
 
 def stars(p_value: float | None) -> str:
@@ -27,3 +31,9 @@ def interval_cells(lows: Any, highs: Any, alpha: float) -> list[Cells]:
         Cells(msg("Lower {level:percent}", level=1 - alpha), lows),
         Cells(msg("Upper {level:percent}", level=1 - alpha), highs),
     ]
+
+
+def size_word(effect: float, limits: tuple[float, float, float]) -> Message:
+    """What an effect is called by custom, given where small, medium and large begin."""
+    words = (msg("negligible", "effect"), msg("small", "effect"), msg("medium", "effect"), msg("large", "effect"))
+    return words[sum(bool(abs(effect) >= limit) for limit in limits)]
