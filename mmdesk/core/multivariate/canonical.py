@@ -73,9 +73,7 @@ def canonical_correlation(x: ColumnSet, y: ColumnSet) -> Canonical:
     correlations[correlations > 1 - 1e-14] = 1
     signs = leading_signs(np.linalg.solve(x.triangle, left))
     n, p, q = len(x.basis), len(x.stds), len(y.stds)
-    tests = [
-        _wilks_test(correlations[k:], p - k, q - k, n - 1 - (p + q + 1) / 2) for k in range(len(correlations))
-    ]
+    tests = [_wilks_test(correlations[k:], p - k, q - k, n - 1 - (p + q + 1) / 2) for k in range(len(correlations))]
     sides = _variates(x, left * signs, correlations), _variates(y, transposed.T * signs, correlations)
     return Canonical(correlations, *sides, tests)
 

@@ -10,13 +10,12 @@ from mmdesk.errors import InputError
 from mmdesk.i18n import msg
 from mmdesk.methods import BaseOptions, Example, Inputs, Method, Rows, fields
 from mmdesk.methods.statistics import checks, comparing, designs
-from mmdesk.methods.statistics.anova_report import POST_HOC_NAMES, anova_blocks
 from mmdesk.methods.statistics.anova_findings import Analysis, Crossing, Factor
+from mmdesk.methods.statistics.anova_report import POST_HOC_NAMES, anova_blocks
 from mmdesk.methods.statistics.designs import Samples
 from mmdesk.methods.statistics.samples import FIELD_TRIAL
 from mmdesk.report import Report
 from mmdesk.report.blocks import Remedy
-
 
 
 class InteractionFlag(fields.Flag):
@@ -138,7 +137,9 @@ def _two_way(rows: Rows, first: Samples, options: Options) -> Analysis:
     ordered = y[np.argsort(codes[0] * len(levels) + codes[1], kind="stable")]
     crossing = Crossing(counts, np.split(ordered, counts.cumsum()[:-1]))
     post_hoc = options.post_hoc or "tukey"
-    factors = [Factor.of(samples, anova, index, post_hoc, options.alpha) for index, samples in enumerate((first, second))]
+    factors = [
+        Factor.of(samples, anova, index, post_hoc, options.alpha) for index, samples in enumerate((first, second))
+    ]
     levene = core.levene([cell for cell in crossing.cells if len(cell)])
     return Analysis(anova, factors, levene, post_hoc, options.alpha, crossing)
 
@@ -178,7 +179,9 @@ def _warn(inputs: Inputs, options: Options, analysis: Analysis) -> None:
             remedy = Remedy(msg("Run a nonparametric test"), "rank_test", same) if is_one_way else None
             inputs.warn("non_normal", text, remedy)
     if analysis.post_hoc == "lsd" and any(len(factor.samples.names) > 3 for factor in analysis.factors):
-        text = msg("LSD does not allow for the number of comparisons, so with over 3 groups it finds false differences.")
+        text = msg(
+            "LSD does not allow for the number of comparisons, so with over 3 groups it finds false differences."
+        )
         inputs.warn("unadjusted_comparisons", text, Remedy(msg("Use Tukey's test"), "anova", {"post_hoc": "tukey"}))
 
 

@@ -26,7 +26,9 @@ class Factor:
         margin = anova.margins[index]
         comparisons = core.compare_means(margin, anova.residual, samples.values, post_hoc, alpha)
         errors = np.sqrt(np.diag(margin.covariance) * anova.residual.mean_square)
-        return cls(samples, margin.means, errors, comparisons, core.group_letters(margin.deviations, comparisons, alpha))
+        return cls(
+            samples, margin.means, errors, comparisons, core.group_letters(margin.deviations, comparisons, alpha)
+        )
 
     def by_level(self, entries: Iterable[Any]) -> dict[str, Any]:
         return dict(zip(self.samples.names, entries, strict=True))
@@ -63,5 +65,3 @@ class Analysis:
     @property
     def has_interaction(self) -> bool:
         return len(self.anova.effects) == 3
-
-

@@ -2,10 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import Any
-
 import numpy as np
 
 from mmdesk.core import statistics as core
@@ -72,10 +68,18 @@ def _reading(analysis: Analysis) -> Message:
         if samples.group:
             what = msg("the means of “{column}” by “{group}”", column=samples.column, group=samples.group)
         if analysis.test_of(index).p_value >= analysis.alpha:
-            verdict = msg("There is no evidence of a difference in {what}: {result}.", what=what, result=_result(analysis, index))
+            verdict = msg(
+                "There is no evidence of a difference in {what}: {result}.", what=what, result=_result(analysis, index)
+            )
             parts += [verdict, None if NOT_PROOF in parts else NOT_PROOF]
             continue
-        parts.append(msg("The hypothesis that {what} are equal is rejected: {result}.", what=what, result=_result(analysis, index)))
+        parts.append(
+            msg(
+                "The hypothesis that {what} are equal is rejected: {result}.",
+                what=what,
+                result=_result(analysis, index),
+            )
+        )
         if not interacts:
             parts += _ordering_sentences(analysis, factor)
     return sentences(*parts)
@@ -95,7 +99,9 @@ def _ordering_sentences(analysis: Analysis, factor: Factor) -> list[Message | No
     names, pairs = factor.samples.names, factor.comparisons
     significant = [
         (names[first], names[second]) if difference > 0 else (names[second], names[first])
-        for first, second, difference, p in zip(pairs.first, pairs.second, pairs.differences, pairs.p_values, strict=True)
+        for first, second, difference, p in zip(
+            pairs.first, pairs.second, pairs.differences, pairs.p_values, strict=True
+        )
         if p < analysis.alpha
     ]
     return [
@@ -115,7 +121,7 @@ def _interaction_sentences(analysis: Analysis, interacts: bool) -> list[Message]
     return [
         msg("“{first}” and “{second}” interact: {result}.", **details),
         _extremes(combinations[means.argmax()], combinations[means.argmin()], means),
-        msg("How the groups of one compare depends on the other, so the main effects alone mislead: read the cell means."),
+        msg("Each one's effect depends on the other, so the main effects alone mislead: read the cell means."),
     ]
 
 
@@ -169,7 +175,9 @@ def _anova_table(analysis: Analysis) -> TableBlock:
         Cells(msg("Mean square"), [*(term.mean_square for term in terms), ""]),
         Cells("F", [*(term.statistic for term in anova.effects), "", ""]),
         p_cells([*(term.p_value for term in anova.effects), "", ""]),
-        Cells(msg("Partial η²") if analysis.crossing else "η²", [*(t.partial_eta_squared for t in anova.effects), "", ""]),
+        Cells(
+            msg("Partial η²") if analysis.crossing else "η²", [*(t.partial_eta_squared for t in anova.effects), "", ""]
+        ),
     ]
     return TableBlock("anova", title, cells, note)
 

@@ -68,7 +68,9 @@ def direction_sentence(samples: Samples, options: DesignOptions) -> Message | No
     first, second = compared(samples, options)
     return {
         "two_sided": None,
-        "less": msg("The test is one-sided: it asks only whether {first} is below {second}.", first=first, second=second),
+        "less": msg(
+            "The test is one-sided: it asks only whether {first} is below {second}.", first=first, second=second
+        ),
         "greater": msg(
             "The test is one-sided: it asks only whether {first} is above {second}.", first=first, second=second
         ),

@@ -6,12 +6,11 @@ import numpy as np
 
 from mmdesk.core import statistics as core
 from mmdesk.engine.progress import Progress
-from mmdesk.errors import InputError
 from mmdesk.i18n import Message, Text, listing, msg, sentences
 from mmdesk.methods import BaseOptions, Example, Inputs, Method, fields
 from mmdesk.methods.statistics import checks
-from mmdesk.methods.statistics.significance import interval_cells
 from mmdesk.methods.statistics.samples import STUDENTS
+from mmdesk.methods.statistics.significance import interval_cells
 from mmdesk.report import Axis, Block, Cells, Chart, Panel, Reading, Remark, Report, TableBlock
 from mmdesk.report.marks import Bars, Box, Boxes, Histogram
 from mmdesk.tables.levels import Levels

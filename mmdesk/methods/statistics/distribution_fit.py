@@ -9,15 +9,13 @@ from mmdesk.engine.progress import Progress
 from mmdesk.errors import InputError
 from mmdesk.i18n import Message, listing, msg, sentences
 from mmdesk.methods import BaseOptions, Example, Inputs, Method, fields
+from mmdesk.methods.choices_field import Choices
 from mmdesk.methods.statistics import checks, densities
-from mmdesk.methods.statistics.choices import Choices
 from mmdesk.methods.statistics.densities import NAMES, SHAPES
-from mmdesk.methods.statistics.plots import DENSITY, density_histogram
 from mmdesk.methods.statistics.samples import STORMS
 from mmdesk.methods.statistics.significance import p_cells
-from mmdesk.report import Axis, Cells, Chart, Panel, Reading, Remark, Report, TableBlock
+from mmdesk.report import Cells, Reading, Remark, Report, TableBlock
 from mmdesk.report.distributions import FittedDistributions
-from mmdesk.report.marks import Line, Points
 
 DISTRIBUTION = msg("Distribution")
 _SHARES = (0.01, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.99)
@@ -137,7 +135,9 @@ def _reading(options: Options, fits: list[core.DistributionFit]) -> Message:
     best = fits[0]
     details = {"column": options.column, "name": NAMES[best.name], "d": best.ks_statistic, "p": best.p_value}
     if best.p_value < 0.05:
-        verdict = msg("“{column}” is fitted best by: {name}. But the data rejects it (K-S D = {d}, p {p:p}).", **details)
+        verdict = msg(
+            "“{column}” is fitted best by: {name}. But the data rejects it (K-S D = {d}, p {p:p}).", **details
+        )
     else:
         verdict = msg(
             "“{column}” is fitted best by: {name}. The data is consistent with it (K-S D = {d}, p {p:p}).", **details
@@ -177,7 +177,9 @@ def _ranking_table(fits: list[core.DistributionFit], n: int) -> TableBlock:
     scaled = msg("Those have {count} values each, and D is scaled by √n.", count=core.LARGEST_SIMULATION)
     note = sentences(
         msg("The lowest score is best. It is the AIC, plus 6 for the two distributions whose ends hug the sample."),
-        msg("p is from 199 samples drawn from the fit and refitted, so it is at least 0.005; the tabled p is too large."),
+        msg(
+            "p is from 199 samples drawn from the fit and refitted, so it is at least 0.005; the tabled p is too large."
+        ),
         scaled if n > core.LARGEST_SIMULATION else None,
     )
     return TableBlock("ranking", msg("The distributions, best first"), cells, note)

@@ -102,7 +102,7 @@ def _choose_test(inputs: Inputs, options: Options, table: core.Contingency) -> s
 
 def _expected_sentence(table: core.Contingency) -> Message:
     return msg(
-        "{count} {count:cell|cells} ({share:percent}) {count:has|have} an expected count below 5; the least is {least}.",
+        "{count} {count:cell|cells} ({share:percent}) {count:has|have} an expected count below 5 (least {least}).",
         count=table.small_cells,
         share=table.small_cells / table.expected.size,
         least=table.expected.min(),
@@ -119,7 +119,9 @@ def _reading(counts: Counts, options: Options, table: core.Contingency, test: st
     else:
         why = msg("Pearson's chi-square test is used, since the expected counts are large enough.")
     statistic = table.yates if test == "yates" and table.yates else table.chi_square
-    figures = msg("χ²({df}) = {value}, n = {n}, p {p:p}", df=statistic.df, value=statistic.statistic, n=table.n, p=p_value)
+    figures = msg(
+        "χ²({df}) = {value}, n = {n}, p {p:p}", df=statistic.df, value=statistic.statistic, n=table.n, p=p_value
+    )
     if test == "fisher":
         figures = msg("n = {n}, p {p:p}", n=table.n, p=p_value)
     details = {"first": counts.rows.title, "second": counts.columns.title, "figures": figures}
@@ -167,7 +169,10 @@ def _expected_table(counts: Counts, table: core.Contingency) -> TableBlock:
 
 def _tests_table(table: core.Contingency, used: str, p_values: dict[str, float | None]) -> TableBlock:
     names = [name for name, p_value in p_values.items() if p_value is not None]
-    tests = [{"chi_square": table.chi_square, "yates": table.yates, "likelihood_ratio": table.likelihood_ratio}.get(name) for name in names]
+    tests = [
+        {"chi_square": table.chi_square, "yates": table.yates, "likelihood_ratio": table.likelihood_ratio}.get(name)
+        for name in names
+    ]
     cells = [
         Cells(TEST, [_NAMES[name] for name in names]),
         Cells(STATISTIC, [test.statistic if test else "" for test in tests]),
@@ -216,7 +221,9 @@ def _share_chart(counts: Counts) -> Chart:
     panel = Panel(bars, down, Axis(msg("Percent"), low=0, high=1, percent=True), horizontal=True, stacked=True)
     title = msg("Shares of {second} within {first}", first=counts.rows.title, second=counts.columns.title)
     is_cut = len(rows) < len(counts.rows.names)
-    return Chart.of("shares", title, panel, msg("The {count} commonest values are shown.", count=len(rows)) if is_cut else None)
+    return Chart.of(
+        "shares", title, panel, msg("The {count} commonest values are shown.", count=len(rows)) if is_cut else None
+    )
 
 
 def _residual_chart(counts: Counts, table: core.Contingency) -> Chart:

@@ -149,7 +149,9 @@ def _verdict(tested: Tested) -> list[Message | None]:
     }
     figures = msg("{test} {symbol} = {statistic}, n = {n}, p {p:p}", **details)
     if result.normal:
-        return [msg("“{name}” is consistent with a normal distribution ({figures}).", name=tested.name, figures=figures)]
+        return [
+            msg("“{name}” is consistent with a normal distribution ({figures}).", name=tested.name, figures=figures)
+        ]
     return [
         msg("For “{name}”, the hypothesis of normality is rejected ({figures}).", name=tested.name, figures=figures),
         _departure(result.skewness or 0, result.kurtosis or 0),
@@ -170,7 +172,10 @@ def _departure(skewness: float, kurtosis: float) -> Message:
 
 
 def _test_cells(header: Text, tests: list[core.HypothesisTest | None]) -> list[Cells]:
-    return [Cells(header, [test and test.statistic for test in tests]), p_cells([test and test.p_value for test in tests])]
+    return [
+        Cells(header, [test and test.statistic for test in tests]),
+        p_cells([test and test.p_value for test in tests]),
+    ]
 
 
 def _tables(each: list[Tested], options: Options) -> list[TableBlock]:

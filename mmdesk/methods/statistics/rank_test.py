@@ -115,7 +115,9 @@ def _differences(samples: Samples, options: Options) -> np.ndarray:
         return differences
     if is_paired:
         raise _equal_in_every_row(samples)
-    message = msg("Every value of “{column}” equals the test value, so there is nothing to rank.", column=samples.column)
+    message = msg(
+        "Every value of “{column}” equals the test value, so there is nothing to rank.", column=samples.column
+    )
     raise InputError(message, "column")
 
 

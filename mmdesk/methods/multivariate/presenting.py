@@ -1,0 +1,88 @@
+"""Tables, equations and charts of columns against dimensions."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from mmdesk.i18n import Message, Text, listing, msg
+from mmdesk.methods import RowNames, Rows
+from mmdesk.report import Axis, Cells, Chart, Panel, latex
+from mmdesk.report.marks import HeatMap, Points
+from mmdesk.tables import Column, Table
+from mmdesk.tables.snapshot import unique_name
+
+VARIABLE = msg("Variable")
+CUMULATIVE = msg("Cumulative %")
+SIGN_NOTE = msg("Other software may show a whole column with the opposite sign, which means nothing.")
+_TERMS_A_LINE = 5
+_MOST_TERMS = 30
+_MOST_NAMED_ROWS = 60
+
+
+def numbered(prefix: str, count: int) -> list[str]:
+    return [f"{prefix}{number}" for number in range(1, count + 1)]
+
+
+def nested(columns: Sequence[str], dimensions: Sequence[str], matrix: np.ndarray) -> dict[str, dict[str, float]]:
+    return {name: keyed(dimensions, row) for name, row in zip(columns, matrix, strict=True)}
+
+
+def keyed(names: Sequence[str], values: np.ndarray) -> dict[str, Any]:
+    return dict(zip(names, values.tolist(), strict=True))
+
+
+def by_row(rows: Rows, names: Sequence[str], matrix: np.ndarray) -> dict[str, Any]:
+    return {name: rows.spread(column) for name, column in zip(names, matrix.T, strict=True)}
+
+
+def saved_columns(scores: dict[str, Any]) -> list[Column]:
+    return [Column.of(name, cells) for name, cells in scores.items()]
+
+
+def labeled_table(source: Table, label: str | None, columns: dict[str, Any]) -> Table:
+    """Results for every row of the source, after its label column."""
+    labels = {unique_name(label, columns): source[label].cells} if label and label in source else {}
+    return Table.of(labels | columns)
+
+
+def matrix_cells(headers: Sequence[Text], matrix: np.ndarray, bold_from: float | None = None) -> list[Cells]:
+    return [
+        Cells(header, column, bold=None if bold_from is None else np.abs(column) >= bold_from)
+        for header, column in zip(headers, matrix.T, strict=True)
+    ]
+
+
+def leading_columns(names: Sequence[Text], loadings: np.ndarray, most: int = 4) -> Message:
+    """Those from 0.4, or else the largest, with their loadings."""
+    order = np.argsort(-np.abs(loadings), kind="stable")[: max(1, np.sum(np.abs(loadings) >= 0.4))]
+    return listing((msg("{column} ({value})", column=names[i], value=round(loadings[i], 2)) for i in order), most)
+
+
+def linear_lines(left: str, coefficients: np.ndarray, symbol: str) -> list[str]:
+    """An equation over numbered symbols, broken into lines that fit a page."""
+    terms = [f"{latex.signed(value, 4)} {symbol}_{{{number}}}" for number, value in enumerate(coefficients, start=1)]
+    if len(terms) > _MOST_TERMS:
+        terms = [*terms[: _TERMS_A_LINE - 1], rf"+ \cdots {terms[-1]}"]
+    terms[0] = f"{left} = {terms[0].removeprefix('+ ')}"
+    return [" ".join(terms[start : start + _TERMS_A_LINE]) for start in range(0, len(terms), _TERMS_A_LINE)]
+
+
+def symbols_note(symbol: str, names: Sequence[Text]) -> Message:
+    key = [Message("{symbol} = {name}", {"symbol": f"{symbol}{i}", "name": name}) for i, name in enumerate(names, 1)]
+    return listing(key, _MOST_TERMS)
+
+
+def loading_heat_map(columns: Sequence[Text], dimensions: Sequence[str], loadings: np.ndarray) -> Chart:
+    panel = Panel(
+        [HeatMap("loadings", loadings, limits=(-1, 1))], Axis(categories=dimensions), Axis(categories=columns)
+    )
+    return Chart.of("loading_map", msg("Heat map of the loadings"), panel)
+
+
+def row_points(names: RowNames, x: np.ndarray, y: np.ndarray) -> Points:
+    return Points("rows", x, y, names=names.pick(range(len(x))) if len(x) <= _MOST_NAMED_ROWS else None)
+
+
+def share_axis(name: str, share: float) -> Axis:
+    return Axis(Message("{name} ({share:percent})", {"name": name, "share": share}))
