@@ -209,9 +209,9 @@ def _biplot(measures: Measures, model: core.Components) -> list[Chart]:
     marks = [
         Segments("arrows", np.stack([np.zeros_like(tips), tips], axis=1), tone="muted"),
         presenting.row_points(measures.row_names, *scores.T),
-        Points("columns", *tips.T, names=[marked[index] for index in shown]),
+        Points("columns", tips[:, 0], tips[:, 1], names=[marked[index] for index in shown]),
     ]
-    panel = Panel(marks, *(presenting.share_axis(f"PC{index + 1}", model.shares[index]) for index in (0, 1)))
+    panel = Panel(marks, presenting.share_axis("PC1", model.shares[0]), presenting.share_axis("PC2", model.shares[1]))
     note = msg("Dots are the rows' scores. Rays are the columns' loadings, stretched to fit.")
     return [Chart("biplot", msg("Biplot of the first two components"), [panel], height_cm=11, note=note)]
 

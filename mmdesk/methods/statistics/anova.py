@@ -189,7 +189,7 @@ def _values(analysis: Analysis) -> dict[str, Any]:
     factors = {factor.samples.group or "group": factor for factor in analysis.factors}
     terms = dict(zip([*factors, ":".join(factors)], analysis.anova.effects, strict=False))
     first = analysis.factors[0].samples
-    values = {
+    values: dict[str, Any] = {
         "terms": terms | {"residual": analysis.anova.residual},
         "levene": analysis.levene,
         "post_hoc": analysis.post_hoc,

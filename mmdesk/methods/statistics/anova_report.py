@@ -163,7 +163,7 @@ def _anova_table(analysis: Analysis) -> TableBlock:
     sources: list[Text] = [msg("Between groups"), msg("Within groups"), msg("Total", "sum of squares")]
     if analysis.crossing:
         names = [factor.samples.group or "" for factor in analysis.factors]
-        sources = [*names, " × ".join(names)][: len(anova.effects)]
+        sources = [*names, *([" × ".join(names)] if analysis.has_interaction else [])]
         sources += [msg("Error", "sum of squares"), msg("Corrected total")]
         title = msg("Two-way analysis of variance")
         note = msg("Type III sums of squares, as in SPSS. With unequal cells they need not add up to the total.")

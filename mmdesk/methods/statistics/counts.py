@@ -105,7 +105,7 @@ def read_counts(inputs: Inputs, options: CountOptions) -> Counts:
         raise InputError(msg("Give either two columns of the data or a table of counts, not both."), "count_table")
     is_typed = options.count_table or (options.source == "typed" and not has_variables)
     counts = _typed(options) if is_typed else _tallied(inputs, options)
-    used_rows, used_columns = counts.observed.any(axis=1), counts.observed.any(axis=0)
+    used_rows, used_columns = counts.observed.sum(axis=1) > 0, counts.observed.sum(axis=0) > 0
     rows, columns = _used(inputs, counts.rows, used_rows), _used(inputs, counts.columns, used_columns)
     return Counts(rows, columns, counts.observed[np.ix_(used_rows, used_columns)].astype(np.int64))
 
@@ -114,7 +114,7 @@ def _typed(options: CountOptions) -> Counts:
     if not options.count_table or not options.count_table[0]:
         raise InputError(msg("Type or paste the counts."), "count_table")
     observed = np.array(options.count_table)
-    _refuse_many_cells(*observed.shape, "count_table")
+    _refuse_many_cells(observed.shape[0], observed.shape[1], "count_table")
     for row, column in np.argwhere(_is_no_count(observed))[:1]:
         place = msg("Row {row}, column {column}", row=row + 1, column=column + 1)
         raise _no_count(place, observed[row, column], "count_table")

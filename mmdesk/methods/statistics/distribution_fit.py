@@ -170,7 +170,7 @@ def _ranking_table(fits: list[core.DistributionFit], n: int) -> TableBlock:
         _names(fits),
         Cells(msg("Log-likelihood"), [fit.log_likelihood for fit in fits]),
         Cells("AIC", [fit.aic for fit in fits]),
-        Cells(msg("Score"), [fit.score for fit in fits]),
+        Cells(msg("Score", "of a fit"), [fit.score for fit in fits]),
         Cells("K-S D", [fit.ks_statistic for fit in fits]),
         p_cells([fit.p_value for fit in fits]),
     ]

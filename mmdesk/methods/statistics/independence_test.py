@@ -247,7 +247,7 @@ METHOD = Method(
     table="optional",
     examples=[
         Example(
-            {"row_variable": "Home district", "column_variable": "Commute", "count_column": "People asked"},
+            {"row_variable": "Home district", "column_variable": "Travel mode", "count_column": "People asked"},
             COMMUTERS,
             msg("Count two columns of the data"),
         ),

@@ -139,8 +139,7 @@ def _reading(samples: Samples, options: Options, test: core.RankTest) -> Message
     opening = comparing.subject_sentence(samples), comparing.direction_sentence(samples, options)
     if test.p_value >= options.alpha:
         verdict = msg(
-            "The {test} finds no evidence that values tend to be larger on one side or in one sample: "
-            "{symbol} = {statistic}, p {p:p}.",
+            "The {test} finds no evidence of a tendency to larger or smaller values: {symbol} = {statistic}, p {p:p}.",
             **result,
         )
         return sentences(*opening, verdict, NOT_PROOF, size)

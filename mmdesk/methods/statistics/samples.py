@@ -36,7 +36,7 @@ COMMUTERS = Sample(
     "commuters",
     msg("How a city's residents get to work"),
     words=(
-        *(msg("Home district"), msg("Commute"), msg("People asked")),
+        *(msg("Home district"), msg("Travel mode"), msg("People asked")),
         *(msg("Downtown"), msg("Inner suburbs"), msg("Outer suburbs")),
         *(msg("Walk"), msg("Bicycle"), msg("Bus"), msg("Private car")),
     ),
