@@ -154,7 +154,7 @@ def _energy_chart(found: core.Decomposition, rank: int, options: Options) -> Cha
     numbers = np.arange(1, len(shown) + 1)
     cumulative = found.energy_shares.cumsum()[: len(shown)]
     marks: list[Mark] = [
-        Bars("singular_values", shown, numbers, label=SINGULAR_VALUE),
+        Bars("singular_values", shown, numbers.astype(float), label=SINGULAR_VALUE),
         Line("cumulative", numbers, cumulative, label=CUMULATIVE_ENERGY, secondary=True),
     ]
     if options.rank is None:
