@@ -61,7 +61,7 @@ class Expander(Indexer):
 
     def _number(self, node: syntax.Number, frame: Frame) -> Constant:
         name = node.digits.lstrip("0123456789.")
-        if name[1:].isdigit() and (name in frame.indices or self.is_declared(name)):
+        if name[1:].isdigit() and (name in frame.indices or self.is_declared(name) or name in self.data.main.names):
             problem = msg(
                 "{typed} can be read in two ways. Write {one} or {other}.",
                 typed=node.span.text,

@@ -34,7 +34,7 @@ class Goal:
 
     @classmethod
     def read(cls, line: Parser) -> "Goal":
-        is_labeled = line.peek().word not in SENSES or line.peek(2).word in SENSES
+        is_labeled = line.peek().word not in SENSES or line.peek(1).word != ":" or line.peek(2).word in SENSES
         label = line.label() if is_labeled else None
         if not (sense := line.accept(*SENSES)):
             raise line.here().refuse(msg("Start with the word max or min and a space, as in “max 3x + 2y”."))

@@ -15,6 +15,7 @@ from mmdesk.formula.tokens import KEYWORDS, Token
 from mmdesk.i18n import msg
 
 DEEPEST_NESTING = 50
+_LONGEST_LABEL = 12
 RELATIONS = ("<", "<=", ">", ">=", "=", "!=")
 
 
@@ -41,9 +42,11 @@ class Parser(Cursor):
 
     def label(self) -> str | None:
         """A leading `label:`, if there is one."""
-        if self.peek().kind not in ("name", "number", "text") or self.peek(1).word != ":":
+        length = next((ahead for ahead in range(1, _LONGEST_LABEL + 1) if self.peek(ahead).word == ":"), 0)
+        if not length or self.dialect.by_row:
             return None
-        label = self.take().value
+        start, tokens = self.here(), [self.take() for _ in range(length)]
+        label = tokens[0].value if length == 1 else self.since(start).text
         self.take()
         return label
 

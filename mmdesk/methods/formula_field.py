@@ -1,6 +1,6 @@
 """The kind of option that holds formulas, and the way from a method's options to their `Scope`."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from mmdesk.errors import InputError
-from mmdesk.formula import STANDARD, Dialect, Scope, Sheet, Source, Token, definitions, tokenize, written
-from mmdesk.formula.tokens import KEYWORDS
+from mmdesk.formula import STANDARD, Dialect, Scope, Sheet, Source, definitions
+from mmdesk.formula.columns import columns_named, with_columns_renamed
 from mmdesk.i18n import msg
 from mmdesk.methods.fields import Field, OtherTable
 from mmdesk.methods.inputs import Inputs
@@ -41,48 +41,10 @@ class FormulaText(Field):
         return value if isinstance(value, str) else cell_text(value) or ""
 
     def columns(self, value: Any, names: Sequence[str]) -> list[str]:
-        places = {name: place for place, name in enumerate(names)}
-        tokens = tokenize(_as_text(value))
-        found: list[str] = []
-        for place in self._column_tokens(tokens):
-            name = tokens[place].value
-            if name not in places:
-                continue
-            found.append(name)
-            if place >= 2 and tokens[place - 1].word in ("..", ":") and tokens[place - 2].value in places:
-                start, stop = sorted((places[tokens[place - 2].value], places[name]))
-                found += names[start:stop]
-        return list(dict.fromkeys(found))
+        return columns_named(_as_text(value), self.dialect, names)
 
     def renamed(self, value: Any, names: Mapping[str, str]) -> Any:
-        if not isinstance(value, str):
-            return value
-        tokens = tokenize(value)
-        pieces, done = [], 0
-        for place in self._column_tokens(tokens):
-            token = tokens[place]
-            if token.value in names:
-                new_name = written(names[token.value])
-                # Without a space, 2a renamed to e3 would read as the number 2e3.
-                touches_left = place > 0 and tokens[place - 1].end == token.start and tokens[place - 1].ends_operand
-                touches_right = value[token.end : token.end + 1].isalnum()
-                pieces += [value[done : token.start], " " * touches_left, new_name, " " * touches_right]
-                done = token.end
-        return "".join(pieces) + value[done:]
-
-    def _column_tokens(self, tokens: Sequence[Token]) -> Iterator[int]:
-        """The places of the names that may be columns of the main table."""
-        other_table_until = -1
-        for place, token in enumerate(tokens):
-            before = tokens[place - 1].word if place else ""
-            after = tokens[place + 1].word if place + 1 < len(tokens) else ""
-            if token.word == "lookup" and [each.word for each in tokens[place + 1 : place + 4 : 2]] == ["(", "."]:
-                other_table_until = next((end for end in range(place, len(tokens)) if tokens[end].word == ")"), place)
-            is_call = after == "(" and token.word in self.dialect.functions
-            is_label = after == ":" and not self.dialect.by_row
-            is_elsewhere = "." in (before, after) or place < other_table_until
-            if token.kind == "name" and token.word not in KEYWORDS and not (is_call or is_label or is_elsewhere):
-                yield place
+        return with_columns_renamed(value, self.dialect, names) if isinstance(value, str) else value
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,6 +89,19 @@ class Boxes:
         parameters = definitions(Source(_as_text(self.options.get("parameters")), "parameters", PARAMETERS.label))
         others = {name: sheet_of(other) for name, other in (self.options.get("tables") or {}).items()}
         return Scope(parameters, sheet_of(self.table), others, given)
+
+
+def renamed_in_named_table(
+    model: type[BaseOptions], options: Mapping[str, Any], table: object, names: Mapping[str, str]
+) -> dict[str, Any]:
+    """The same options after columns were renamed in `table`, if that is one of a model's further tables."""
+    renamed = dict(options)
+    aliases = [alias for alias, other in (options.get("tables") or {}).items() if other == table]
+    for option in model.declared():
+        if isinstance(option.field, FormulaText) and isinstance(options.get(option.name), str):
+            for alias in aliases:
+                renamed[option.name] = with_columns_renamed(renamed[option.name], option.field.dialect, names, alias)
+    return renamed
 
 
 def sheet_of(table: Table) -> Sheet:

@@ -23,7 +23,7 @@ _SYMBOLS = {
     "and": r"\wedge",
     "or": r"\vee",
     "&": latex.text("&"),
-    ",": r",\ ",
+    ",": ",",
 }
 _NAMED_FUNCTIONS = {
     name: "\\" + name for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh", "exp", "min", "max")
@@ -111,7 +111,9 @@ def statement_latex(statement: Parser) -> str:
             pieces.append(loops_latex(statement.loops()))
         elif word in statement.dialect.reserved and not (pieces and statement.peek(1).word == "("):
             statement.take()
-            pieces.append(rf"\{word}\ " if word in ("max", "min") else rf"\ \ {latex.text(word)}\ ")
+            pieces.append(
+                rf"\{word}\ " if word in ("max", "min") else rf"\ \ {latex.text(word)}" + r"\ " * (not pieces)
+            )
         elif word in (",", "~", "in") and pieces:
             pieces.append(symbol_latex(statement.take().word))
         elif word in KEYWORDS - {"not"} and not statement.dialect.by_row:
@@ -208,7 +210,7 @@ def _big_operator(sign: str, loops: syntax.Loops, depth: int) -> str:
             pieces.append(
                 rf"{sign}_{{{name_latex(loop.index)} \in {formula_latex(loop.domain, depth + 1)}{condition}}}"
             )
-    return " ".join(pieces)
+    return r"\ ".join(pieces)
 
 
 def _loop_parts(loops: syntax.Loops, depth: int) -> list[str]:

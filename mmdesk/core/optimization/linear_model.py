@@ -73,7 +73,7 @@ def as_matrices(model: Model) -> LinearModel:
         shape = len(family.names), len(variables.names)
         blocks.append(sparse.csr_array((form.coefficients, (form.rows, form.slots)), shape=shape))
         constants.append(form.constants)
-    right_sides, relations = 0.0 - np.concatenate(constants), model.relations
+    right_sides, relations = np.clip(0.0 - np.concatenate(constants), -1e30, 1e30), model.relations
     return LinearModel(
         goal.sign * objective.dense(len(variables.names))[0],
         goal.sign * float(objective.constants[0]),

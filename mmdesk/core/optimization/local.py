@@ -16,6 +16,7 @@ MOST_LOCAL_CONSTRAINTS = 5_000
 RUNAWAY = 1e12
 _OVERFLOWING = 1e200
 _PASSES = 6
+_AXIS_ROUNDS = 200
 _ITERATIONS = 400
 _FIRST_STEP = 0.02
 """As a share of the range. A longer first step would often leave the basin."""
@@ -57,6 +58,8 @@ def descend(problem: Problem, start: Population, keep_going: KeepGoing) -> Desce
         natural = problem.natural_scales(best.point)
         scales = natural if number else np.where(np.isfinite(ranges), ranges, natural)
         found = _Pass(problem, best, free, _FIRST_STEP * scales[free], keep_going).run()
+        if problem.is_condition.any():
+            found = _along_the_axes(problem, found, free)
         gain = best.cost - found.cost if best.is_feasible else np.inf
         is_settled = not found.beats(best)[0] or gain <= 1e-10 * max(abs(found.cost), 1e-3 * first_gain)
         best = found
@@ -88,6 +91,20 @@ def tidied(problem: Problem, found: Population) -> Population:
         is_exact & (trials.violations == 0) & (trials.costs <= found.cost + 1e-13 * abs(found.cost))
     )
     return trials.take(acceptable[:1]) if len(acceptable) else found
+
+
+def _along_the_axes(problem: Problem, best: Population, free: np.ndarray) -> Population:
+    """A condition has no slope for SLSQP to follow, so beside one each variable is also moved by itself."""
+    shares = np.outer([1, -1], 3.0 ** -np.arange(3, 21)).ravel()
+    genes = np.repeat(free, len(shares))
+    for _ in range(_AXIS_ROUNDS // len(free)):
+        points = np.repeat(best.points, len(genes), axis=1)
+        points[genes, np.arange(len(genes))] += np.outer(problem.natural_scales(best.point)[free], shares).ravel()
+        leader = problem.score(np.clip(points, problem.low[:, None], problem.high[:, None])).best()
+        if not leader.beats(best)[0]:
+            break
+        best = leader
+    return best
 
 
 def _free_reals(problem: Problem) -> np.ndarray:

@@ -35,6 +35,7 @@ class Multistart:
     hit_node_limit: bool
 
 
+@np.errstate(all="ignore")
 def solve_nonlinear(problem: Problem, restarts: int, seed: int, watch: Callable[[float], bool]) -> Multistart:
     rng = np.random.default_rng(seed)
     relaxed = problem.within(problem.low, problem.high)

@@ -48,6 +48,7 @@ class Front:
         return hypervolume(self.scaled(self.members.costs if costs is None else costs))
 
 
+@np.errstate(all="ignore")
 def nsga2(problem: Problem, size: int, generations: int, seed: int, watch: FrontWatcher) -> Front:
     space, rng = Space(problem), np.random.default_rng(seed)
     population, ranks, crowding = _survivors(space, space.score(space.random(size, rng)), size)

@@ -7,7 +7,6 @@ from mmdesk.core.optimization.problem import Population, Problem, joined
 from mmdesk.core.optimization.space import Space
 
 FEW_INTEGERS = 10
-_MOST_PAIRED_MOVES = 300
 _CELLS_AT_ONCE = 4_000_000
 _DISTINCT_SHARE = 0.01
 
@@ -52,8 +51,9 @@ def _best_neighbor(space: Space, best: Population) -> Population:
     if not len(moves):
         return best
     leader, costs, violations = _try_moves(space, best, genes[None], changes[None])
-    if len(moves) > _MOST_PAIRED_MOVES:
-        half = _MOST_PAIRED_MOVES // 2
+    # Of very many pairs, only those among the most rewarding and the most harmless single moves are tried.
+    half = int(np.sqrt(_CELLS_AT_ONCE / 2 / space.size))
+    if len(moves) > 2 * half:
         moves = np.union1d(np.argsort(costs)[:half], np.lexsort((costs, violations))[:half])
     pairs = moves[np.array(np.triu_indices(len(moves), 1))]
     pairs = pairs[:, genes[pairs[0]] != genes[pairs[1]]]

@@ -87,6 +87,7 @@ class SearchPlan:
     optima: int = 1
 
 
+@np.errstate(all="ignore")
 def run_search(
     problem: Problem, algorithm: Algorithm, plan: SearchPlan, watch: Watcher, earlier: Search | None = None
 ) -> Search:

@@ -63,7 +63,9 @@ def sensitivity(model: LinearModel, highs: highspy.Highs, keep_going: Callable[[
         prices[row], rhs_ranges[row] = _for_an_increase(model, highs, int(row))
         solved += 1
     skipped = len(doubtful) - solved
-    return Sensitivity(prices, rhs_ranges, reduced, cost_ranges, is_degenerate, has_other_optima, skipped)
+    return Sensitivity(
+        prices + 0.0, rhs_ranges + 0.0, reduced, cost_ranges + 0.0, is_degenerate, has_other_optima, skipped
+    )
 
 
 def _for_an_increase(model: LinearModel, highs: highspy.Highs, row: int) -> tuple[float, tuple[float, float]]:

@@ -14,7 +14,13 @@ from mmdesk.methods import Inputs, Method, fields
 from mmdesk.methods.optimization import model_examples
 from mmdesk.methods.optimization.feasible_region import region_charts
 from mmdesk.methods.optimization.model_options import StagedOptions
-from mmdesk.methods.optimization.model_report import CONSTRAINT, OBJECTIVE, model_report, unbounded_in_words
+from mmdesk.methods.optimization.model_report import (
+    CONSTRAINT,
+    OBJECTIVE,
+    model_report,
+    unbounded_in_words,
+    without_noise,
+)
 from mmdesk.methods.optimization.solution import VARIABLE
 from mmdesk.methods.optimization.study import Outcome, solve_stages
 from mmdesk.report import Axis, Block, Cells, Chart, Panel, Report, TableBlock
@@ -217,7 +223,8 @@ def _sensitivity_blocks(outcome: Outcome[Solved], sensitivity: core.Sensitivity)
 
 
 def _range_cells(ranges: np.ndarray) -> list[Cells]:
-    return [Cells(msg("Range from"), ranges[:, 0]), Cells(msg("Range to"), ranges[:, 1])]
+    low, high = without_noise(ranges).T
+    return [Cells(msg("Range from"), low), Cells(msg("Range to"), high)]
 
 
 def _warn_of_ties(inputs: Inputs, sensitivity: core.Sensitivity) -> None:

@@ -56,7 +56,7 @@ def _domain(group: list[Declaration]) -> str | None:
     first = group[0]
     symbols = [name_latex(each.name.name, ",".join(map(formula_latex, each.indices))) for each in group]
     shown = symbols if len(symbols) <= _NAMES_TO_A_LINE else [*symbols[:2], r"\ldots", symbols[-1]]
-    names = r",\ ".join(shown)
+    names = ", ".join(shown)
     parts = []
     if first.low and first.high:
         parts.append(rf"{formula_latex(first.low)} \leq {names} \leq {formula_latex(first.high)}")
@@ -64,7 +64,7 @@ def _domain(group: list[Declaration]) -> str | None:
         parts.append(names + (r" \geq " if first.low else r" \leq ") + formula_latex(limit))
     if first.kind != "real":
         parts.append(names + (r" \in \left\{0, 1\right\}" if first.kind == "binary" else r" \in \mathbb{Z}"))
-    return r",\ ".join(parts) + loops_latex(first.loops) if parts else None
+    return r",\quad ".join(parts) + loops_latex(first.loops) if parts else None
 
 
 def _symbols(model: Model, parameters: list[syntax.Definition]) -> list[Block]:

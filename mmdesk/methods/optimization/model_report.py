@@ -59,20 +59,28 @@ def constraint_blocks(problem: core.Problem, point: np.ndarray | None, *, is_fea
     rows = np.arange(len(sides.left)) if is_feasible else np.flatnonzero(sides.is_broken)
     names, relations = problem.model.constraint_names, problem.model.relations
     is_condition = problem.is_condition[rows]
-    columns = [
+    typed = [
         Cells(CONSTRAINT, [names[row] for row in rows]),
-        Cells(msg("Left side"), np.where(is_condition, np.nan, without_noise(sides.left[rows]))),
-        Cells("", ["" if problem.is_condition[row] else _SIGNS[relations[row]] for row in rows]),
-        Cells(msg("Right side"), np.where(is_condition, np.nan, without_noise(sides.right[rows]))),
+        Cells(
+            msg("Relation", "of a constraint"),
+            ["" if problem.is_condition[row] else _SIGNS[relations[row]] for row in rows],
+        ),
+    ]
+    amounts = [
+        Cells(header, np.where(is_condition, np.nan, without_noise(values[rows])))
+        for header, values in (
+            (msg("Left side"), sides.left),
+            (msg("Right side"), sides.right),
+            (msg("Slack"), sides.slack),
+        )
     ]
     if not is_feasible:
-        columns.append(Cells(msg("Broken by"), sides.excess[rows]))
+        columns = [*typed, *amounts[:2], Cells(msg("Broken by"), sides.excess[rows])]
         return (
             [TableBlock("broken", msg("The constraints that the closest point breaks"), columns)] if len(rows) else []
         )
     yes, no = msg("Yes"), msg("No")
-    columns.append(Cells(msg("Slack"), np.where(is_condition, np.nan, without_noise(sides.slack))))
-    columns.append(Cells(msg("Binding"), [yes if binds else no for binds in sides.is_binding]))
+    columns = [*typed, Cells(msg("Binding"), [yes if binds else no for binds in sides.is_binding]), *amounts]
     note = msg("A binding constraint is met exactly. Slack is how far a constraint is from binding.")
     return [TableBlock("constraints", msg("The constraints at the solution"), columns, note)]
 
@@ -129,11 +137,12 @@ def _verdict(outcome: Outcome[Any]) -> Message | None:
         return closest_in_words(problem, outcome.point) if outcome.status == "no_feasible_point" else None
     goal = problem.model.goals[0]
     facts = {"name": goal_name(goal, msg("the objective")), "value": outcome.objective}
-    facts["extreme"] = msg("minimum", "optimum") if goal.sign > 0 else msg("maximum", "optimum")
     if outcome.status == "optimal":
-        lead = msg("The {extreme} of {name} is {value}, and this is proved optimal.", **facts)
+        extreme = msg("minimum", "optimum") if goal.sign > 0 else msg("maximum", "optimum")
+        lead = msg("The {extreme} of {name} is {value}, and this is proved optimal.", extreme=extreme, **facts)
     else:
-        lead = msg("The best {extreme} found for {name} is {value}.", **facts)
+        extreme = msg("lowest value") if goal.sign > 0 else msg("highest value")
+        lead = msg("The {extreme} found for {name} is {value}.", extreme=extreme, **facts)
     return sentences(lead, Solution(problem.model, outcome.answer).in_words())
 
 

@@ -213,8 +213,9 @@ def _spread(objectives: np.ndarray, found: core.Search, sign: float) -> TableBlo
         (msg("Mean"), scale * np.mean(reached / scale)),
         (msg("Worst", "run"), sign * np.max(sign * reached)),
         (msg("Std", "run"), std),
-        (msg("Feasible runs"), f"{len(reached)}/{len(objectives)}"),
-        (msg("Reached the best"), f"{found.agreeing_runs}/{len(objectives)}"),
+        (msg("Runs", "independent"), len(objectives)),
+        (msg("Feasible runs"), len(reached)),
+        (msg("Reached the best"), found.agreeing_runs),
     ]
     return TableBlock.facts("runs", msg("The objective over the independent runs"), facts)
 
@@ -234,7 +235,7 @@ def _reading(study: Study[core.Search], searched: float, options: SearchOptions)
             )
         else:
             polishing = msg("Polishing added nothing.")
-    agreement = msg("{count} of {total} runs reached it.", count=found.agreeing_runs, total=len(found.runs))
+    agreement = msg("It was reached in {count} of {total} runs.", count=found.agreeing_runs, total=len(found.runs))
     return [agreement if len(found.runs) > 1 else None, polishing, NOT_PROVED]
 
 

@@ -14,7 +14,7 @@ from mmdesk.tables import Column, Table, unique_name
 
 VARIABLE = msg("Variable")
 _WIDEST_MATRIX = 40
-_SHOWN_IN_FULL = 100
+_SHOWN_IN_FULL = 24
 _MOST_BARS = 60
 
 
@@ -24,6 +24,10 @@ class Family:
     indices: list[str]
     keys: list[Constant]
     slots: np.ndarray
+
+    @property
+    def title(self) -> Message:
+        return msg("Solution: {name}", name=f"{self.name}[{','.join(self.indices)}]")
 
 
 @dataclass(frozen=True)
@@ -45,24 +49,32 @@ class Solution:
 
     def blocks(self) -> list[Block]:
         families = self._families()
-        matrices = [each for each in families if len(each.keys) == 2 and _fits_a_matrix(each)]
+        tabled = [each for each in families if len(each.keys) > 1]
         listed = np.ones(len(self.point), dtype=bool)
-        for family in matrices:
+        for family in tabled:
             listed[family.slots] = False
         blocks: list[Block] = [self._list(np.flatnonzero(listed))] if listed.any() else []
-        blocks += [self._matrix(family) for family in matrices]
-        charted = [each for each in families if len(each.keys) == 1 and 2 < len(each.slots) <= _MOST_BARS]
-        return blocks + [self._bars(family) for family in charted[:1] if np.ptp(self.point[family.slots]) > 1e-6]
+        blocks += [self._matrix(each) if _fits_a_matrix(each) else self._by_key(each) for each in tabled]
+        return blocks + [self._bars(each) for each in families if self._is_worth_bars(each)][:1]
 
     def long_tables(self) -> dict[str, Table]:
         return {family.name: self._long_table(family) for family in self._families()}
 
     def table(self, inputs: Inputs) -> Table:
-        """The one family with a column for each index, or else every variable by name."""
+        """A row for each variable and a column for each index. Filtering by the first column gives one family."""
         families = self._families()
         if len(families) == 1 and len(families[0].slots) == len(self.point):
             return self._long_table(families[0])
-        return Table.of({inputs.say(VARIABLE): self.model.variables.names, "value": self.point})
+        names = np.array(self.model.variables.names, dtype=object)
+        keys: dict[tuple[str, bool], np.ndarray] = {}
+        for family in families:
+            names[family.slots] = family.name
+            for index, key in zip(family.indices, family.keys, strict=True):
+                keys.setdefault((index, key.is_text), np.full(len(names), None))[family.slots] = self._key_cells(key)
+        cells: dict[str, object] = {inputs.say(VARIABLE): names}
+        for (index, _), members in keys.items():
+            cells[unique_name(index, [*cells, "value"])] = members
+        return Table.of(cells | {"value": self.point})
 
     def columns(self, inputs: Inputs) -> list[Column]:
         """The families that have a member for each row of the table."""
@@ -105,14 +117,32 @@ class Solution:
             cells[unique_name(index, [*cells, "value"])] = self._key_cells(key)
         return Table.of(cells | {"value": self.point[family.slots]})
 
+    def _worth_listing(self, slots: np.ndarray) -> tuple[np.ndarray, Message | None]:
+        """The places among these slots that a table shows, and its note. A long one leaves out the zeros."""
+        used = np.flatnonzero(self.point[slots])
+        if len(slots) <= _SHOWN_IN_FULL or len(used) in (0, len(slots)):
+            return np.arange(len(slots)), None
+        return used, msg("The {count} variables not listed are 0.", count=len(slots) - len(used))
+
     def _list(self, slots: np.ndarray) -> TableBlock:
-        zeros = np.count_nonzero(self.point[slots] == 0)
-        note = None
-        if len(slots) > _SHOWN_IN_FULL and 0 < zeros < len(slots):
-            slots, note = slots[self.point[slots] != 0], msg("The {count} variables not listed are 0.", count=zeros)
-        names = [self.model.variables.names[slot] for slot in slots]
-        return TableBlock(
-            "solution", msg("Solution"), [Cells(VARIABLE, names), Cells(msg("Value"), self.point[slots])], note
+        shown, note = self._worth_listing(slots)
+        variables, slots = self.model.variables, slots[shown]
+        values = [int(self.point[slot]) if variables.is_integer[slot] else self.point[slot] for slot in slots]
+        columns = [Cells(VARIABLE, [variables.names[slot] for slot in slots]), Cells(msg("Value"), values)]
+        return TableBlock("solution", msg("Solution"), columns, note)
+
+    def _by_key(self, family: Family) -> TableBlock:
+        shown, note = self._worth_listing(family.slots)
+        names = (self.model.vocabulary.names(key.take(shown)) for key in family.keys)
+        columns = [*map(Cells, family.indices, names), Cells(msg("Value"), self.point[family.slots[shown]])]
+        return TableBlock(f"solution:{family.name}", family.title, columns, note)
+
+    def _is_worth_bars(self, family: Family) -> bool:
+        values = self.point[family.slots]
+        return (
+            len(family.keys) == 1
+            and len(values) <= _MOST_BARS
+            and len(np.unique(np.rint(1e6 * (values / (np.abs(values).max() or 1))))) > 2
         )
 
     def _matrix(self, family: Family) -> TableBlock:
@@ -121,8 +151,7 @@ class Solution:
         matrix[rows, columns] = self.point[family.slots]
         cells = [Cells(" \\ ".join(family.indices), row_names)]
         cells += [Cells(name, values) for name, values in zip(column_names, matrix.T, strict=True)]
-        title = msg("Solution: {name}", name=f"{family.name}[{','.join(family.indices)}]")
-        return TableBlock(f"solution:{family.name}", title, cells)
+        return TableBlock(f"solution:{family.name}", family.title, cells)
 
     def _levels(self, key: Constant) -> tuple[list[str], np.ndarray]:
         _, firsts, codes = np.unique(key.values, return_index=True, return_inverse=True)
@@ -132,10 +161,11 @@ class Solution:
     def _bars(self, family: Family) -> Chart:
         across = Axis(family.indices[0], categories=self.model.vocabulary.names(family.keys[0]))
         up = Axis(family.name, whole=bool(self.model.variables.is_integer[family.slots].all()))
-        title = msg("Solution: {name}", name=f"{family.name}[{family.indices[0]}]")
-        return Chart.of("solution_chart", title, Panel([Bars("value", self.point[family.slots])], across, up))
+        return Chart.of("solution_chart", family.title, Panel([Bars("value", self.point[family.slots])], across, up))
 
 
 def _fits_a_matrix(family: Family) -> bool:
+    if len(family.keys) != 2:
+        return False
     rows, columns = (len(np.unique(key.values)) for key in family.keys)
     return columns <= _WIDEST_MATRIX and rows * columns <= 10 * len(family.slots)
