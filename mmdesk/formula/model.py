@@ -86,7 +86,11 @@ class Model:
     objectives: list[Expression]
     rules: list[Rule]
     constraints: list[Constraints]
-    vocabulary: Vocabulary
+    scope: Scope
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return self.scope.vocabulary
 
     @property
     def constraint_names(self) -> list[str]:
@@ -134,7 +138,7 @@ def read_model(scope: Scope, variables: Source, objective: Source, constraints: 
                     raise rule.span.refuse(msg("Two constraints are called “{name}”. Rename one.", name=name))
                 taken.add(name)
             families.append(family)
-    return Model(declared, goals, objectives, rules, families, scope.vocabulary)
+    return Model(declared, goals, objectives, rules, families, scope)
 
 
 def _expanded(rule: Rule, label: str, scope: Scope, variables: Variables) -> list[Constraints]:

@@ -90,7 +90,8 @@ class Parser(Cursor):
 
     def call(self) -> syntax.Call:
         """`name(arguments)`, whether or not the name is a known function."""
-        start, function = self.here(), self.take().value.lower()
+        start, typed = self.here(), self.take().value
+        function = typed if typed in start.source.callables else typed.lower()
         self.expect("(")
         arguments, loops = [], None
         with self._nested():
@@ -208,7 +209,8 @@ class Parser(Cursor):
             items = self._items("]")
             return syntax.List(self.since(start), items)
         is_function = token.word in self.dialect.functions or (self.dialect.by_row and token.word in ("and", "or"))
-        if is_function and self.peek(1).word == "(":
+        is_linked = token.kind == "name" and token.value in start.source.callables
+        if (is_function or is_linked) and self.peek(1).word == "(":
             return self.call()
         if token.kind != "name" or token.word in KEYWORDS:
             raise self.unexpected()

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Protocol
 
 import numpy as np
 
@@ -18,6 +19,20 @@ MOST_VARIABLES = 100_000
 BUILT_IN = {"pi": math.pi, "e": math.e, "inf": math.inf}
 
 
+class Linked(Protocol):
+    """Earlier results that formulas may use."""
+
+    def provides(self, name: str) -> bool:
+        """A link's own name or a variable of a linked plan, which the model may not define again."""
+
+    def offers(self, name: str) -> bool:
+        """Those, and a linked plan's sets and parameters, which it may."""
+
+    def value(self, node: syntax.Name, scope: "Scope") -> Value: ...
+
+    def call(self, call: syntax.Call, frame: Frame, scope: "Scope") -> Expression: ...
+
+
 class Scope(Expander):
     """Declare the variables first, then expand formulas. Parameters are worked out when first needed."""
 
@@ -27,15 +42,18 @@ class Scope(Expander):
         sheet: Sheet = NO_SHEET,
         other_sheets: Mapping[str, Sheet] | None = None,
         given: Mapping[str, float] | None = None,
+        links: Linked | None = None,
     ) -> None:
         """`given` numbers override parameters of the same names."""
         vocabulary = Vocabulary()
         super().__init__(Data(sheet, other_sheets or {}, vocabulary), vocabulary)
+        self.links = links
         self.variables: list[str] = []
         """The name of each slot, which is a row of the points that a `Program` takes."""
         self._values: dict[str, Value] = {name: Constant([value]) for name, value in (given or {}).items()}
         self._parameters: dict[str, list[syntax.Definition]] = {}
         for definition in parameters:
+            self._refuse_linked(definition.name)
             earlier = self._parameters.setdefault(definition.name.name, [])
             if earlier and not (definition.indices and earlier[0].indices):
                 raise definition.name.span.refuse(_defined_twice(definition.name.name))
@@ -45,7 +63,21 @@ class Scope(Expander):
         return name in self._values or name in self._parameters
 
     def knows(self, name: str) -> bool:
-        return self.is_declared(name) or name in self.data.main.names or name in BUILT_IN or name == "rows"
+        is_linked = self.links is not None and self.links.offers(name)
+        return self.is_declared(name) or is_linked or name in self.data.main.names or name in BUILT_IN or name == "rows"
+
+    def is_parameter(self, name: str) -> bool:
+        return name in self._parameters
+
+    def named_values(self) -> Mapping[str, Value]:
+        """The variables and the parameters."""
+        self.check_parameters()
+        return self._values
+
+    def names_behind(self, name: str) -> list[str]:
+        """The other named values that a parameter's formula reads."""
+        used = (each.name for definition in self._parameters.get(name, ()) for each in syntax.free_names(definition))
+        return [each for each in dict.fromkeys(used) if each in self._values and each != name]
 
     def declare(self, name: syntax.Name, indices: Sequence[syntax.Node] = (), frame: Frame = SINGLE) -> np.ndarray:
         """Makes a variable, or with `indices` a member of a family for each row of the frame. Gives the slots."""
@@ -61,6 +93,7 @@ class Scope(Expander):
         """Lets later formulas use `value` by this name. Gives the names of the members."""
         if name.name in self._parameters:
             raise name.span.refuse(msg("“{name}” is already a parameter. Use another name.", name=name.name))
+        self._refuse_linked(name)
         return self._add(name, value, indices, frame)
 
     def check_parameters(self) -> None:
@@ -84,6 +117,8 @@ class Scope(Expander):
             self._work_out(name)
         if name in self._values:
             return self._values[name]
+        if self.links and self.links.offers(name):
+            return self.links.value(node, self)
         if self.data.is_column(node):
             return self.data.column(node)
         if name == "rows" and not self.data.main.names and not self.data.main.row_count:
@@ -92,6 +127,17 @@ class Scope(Expander):
             return Constant([BUILT_IN.get(name, self.data.main.row_count)])
         known = [*frame.indices, *self._values, *self._parameters, *self.data.main.names, "pi", "rows"]
         raise node.span.refuse(unknown_name(name, dict.fromkeys(known)))
+
+    def _call(self, call: syntax.Call, frame: Frame) -> Value:
+        if self.links and call.function in call.span.source.callables:
+            return self.links.call(call, frame, self)
+        return super()._call(call, frame)
+
+    def _refuse_linked(self, name: syntax.Name) -> None:
+        if self.links and self.links.provides(name.name):
+            raise name.span.refuse(
+                msg("“{name}” is already in use for an earlier result. Use another name.", name=name.name)
+            )
 
     def _add(self, name: syntax.Name, value: Value, indices: Sequence[syntax.Node], frame: Frame) -> list[str]:
         earlier = self._values.get(name.name)

@@ -17,6 +17,8 @@ class Source:
     text: str
     field: str = "formula"
     label: Text = msg("Formula")
+    callables: frozenset[str] = frozenset()
+    """The names of earlier results that are functions."""
 
     def whole(self) -> Span:
         return Span(self, 0, len(self.text))

@@ -91,7 +91,7 @@ class Loops(Node):
 @dataclass(frozen=True, eq=False)
 class Call(Node):
     function: str
-    """In lower case."""
+    """In lower case, unless it names an earlier result."""
     arguments: tuple[Node, ...]
     loops: Loops | None = None
     """For `sum(term, i in set)`."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,8 @@ from mmdesk.formula.columns import columns_named, with_columns_renamed
 from mmdesk.i18n import msg
 from mmdesk.methods.fields import Field, OtherTable
 from mmdesk.methods.inputs import Inputs
+from mmdesk.methods.linked_results import LINKS_WITH_DISTRIBUTIONS, Links
+from mmdesk.methods.linked_scope import LinkedScope
 from mmdesk.methods.options import BaseOptions
 from mmdesk.tables import Table
 from mmdesk.tables.kinds import as_text, cell_text
@@ -82,13 +84,18 @@ class Boxes:
 
     def source(self, name: str) -> Source:
         label = next(option.field.label for option in self.model.declared() if option.name == name)
-        return Source(_as_text(self.options.get(name)), name, label)
+        return Source(_as_text(self.options.get(name)), name, label, self.links.callables)
+
+    @cached_property
+    def links(self) -> Links:
+        return LINKS_WITH_DISTRIBUTIONS.parse(self.options.get("links") or {}, self.table)
 
     def scope(self, given: Mapping[str, float] | None = None) -> Scope:
-        """A fresh scope with the table, and the options `parameters` and `tables` where the method has them."""
-        parameters = definitions(Source(_as_text(self.options.get("parameters")), "parameters", PARAMETERS.label))
+        """A fresh scope with the table, and the options `parameters`, `tables` and `links` where the method has them."""
+        typed = _as_text(self.options.get("parameters"))
+        parameters = definitions(Source(typed, "parameters", PARAMETERS.label, self.links.callables))
         others = {name: sheet_of(other) for name, other in (self.options.get("tables") or {}).items()}
-        return Scope(parameters, sheet_of(self.table), others, given)
+        return Scope(parameters, sheet_of(self.table), others, given, LinkedScope(self.links))
 
 
 def renamed_in_named_table(

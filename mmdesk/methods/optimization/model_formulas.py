@@ -22,7 +22,7 @@ def model_blocks(boxes: Boxes, model: Model) -> list[Block]:
     if parameters:
         lines = [formula_latex(definition) for definition in parameters[: _MOST_LINES + 1]]
         blocks.append(_shortened("parameters", msg("Parameters"), lines, None))
-    return blocks + _symbols(model, parameters)
+    return blocks + _symbols(model, parameters) + boxes.links.blocks()
 
 
 def _shortened(id: str, title: Message, lines: list[str], brace: str | None) -> Formula:

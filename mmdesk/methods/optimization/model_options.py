@@ -11,6 +11,7 @@ from mmdesk.formula.variables import VARIABLES_DIALECT
 from mmdesk.i18n import msg
 from mmdesk.methods import BaseOptions
 from mmdesk.methods.formula_field import PARAMETERS, TABLES, Boxes, FormulaText
+from mmdesk.methods.linked_results import LINKS
 from mmdesk.tables import Table
 
 MOST_STAGES = 1_000
@@ -94,6 +95,7 @@ class ModelOptions(BaseOptions):
             hint="x + 2y <= 10",
         ),
     ] = ""
+    links: Annotated[Any, LINKS] = None
     tables: Annotated[Mapping[str, Any] | None, TABLES] = None
 
 

@@ -45,6 +45,7 @@ def model_report(
         ],
         columns=solution.columns(inputs) if solution else (),
         table=solution.table(inputs) if solution else None,
+        outputs=outcome.outputs(),
     )
 
 

@@ -12,6 +12,8 @@ from mmdesk.formula.model import Model
 from mmdesk.i18n import Message, Text, msg, sentences
 from mmdesk.methods import Inputs, Method, fields
 from mmdesk.methods.formula_field import Boxes
+from mmdesk.methods.linked_plans import solved_plan
+from mmdesk.methods.linked_scope import warn_of_extrapolation
 from mmdesk.methods.optimization import model_examples
 from mmdesk.methods.optimization.front_charts import front_charts, live_chart, progress_chart
 from mmdesk.methods.optimization.model_formulas import model_blocks
@@ -82,6 +84,7 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
         inputs.warn("no_tradeoff", msg("The front is one point: it is the best found in every objective at once."))
     ideal = front.ideal * problem.signs + 0.0
     solution = Solution(model, points[:, chosen])
+    warn_of_extrapolation(inputs, model.scope, points[:, [chosen]])
     return Report(
         data={
             "status": "best_found",
@@ -104,6 +107,7 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
             *closing,
         ],
         columns=solution.columns(inputs),
+        outputs=[solved_plan(model.scope, solution.point, objectives[:, chosen])],
         table=_front_table(
             [inputs.say(name) for name in names] + model.variables.names, np.vstack([objectives, points])
         ),

@@ -15,7 +15,10 @@ from mmdesk.formula.model import Model
 from mmdesk.i18n import Message, listing, msg, sentences
 from mmdesk.methods import Inputs
 from mmdesk.methods.formula_field import Boxes
+from mmdesk.methods.linked_plans import solved_plan
+from mmdesk.methods.linked_scope import warn_of_extrapolation
 from mmdesk.methods.optimization.model_options import StagedOptions, Stages, model_of, read_stages
+from mmdesk.report import Output
 
 Detail = TypeVar("Detail")
 ANSWERED = ("optimal", "best_found")
@@ -49,6 +52,11 @@ class Outcome(Generic[Detail]):
     @property
     def objective(self) -> float | None:
         return None if self.answer is None else float(self.problem.objectives(self.answer[:, None])[0, 0])
+
+    def outputs(self) -> list[Output]:
+        if self.answer is None or self.objective is None:
+            return []
+        return [solved_plan(self.problem.model.scope, self.answer, [self.objective])]
 
     def values(self) -> dict[str, Any]:
         solution = None if self.answer is None else solution_of(self.problem.model, self.answer)
@@ -89,6 +97,8 @@ def solve_stages(inputs: Inputs, options: StagedOptions, progress: Progress, sol
         _refuse_unfit(model, len(givens))
         outcome = solve(core.Problem(model), progress.part(number / len(givens), (number + 1) / len(givens)), outcome)
         by_stage.append(outcome.values())
+        if outcome.answer is not None:
+            warn_of_extrapolation(inputs, model.scope, outcome.answer[:, None])
         if progress.stop_requested():
             break
     assert outcome is not None

@@ -32,9 +32,10 @@ def comparison_table(models: core.CountModels, used: core.CountFit, y: np.ndarra
         Cells("Pearson χ²/df", [np.sum((y - fit.means) ** 2 / fit.variances()) / df for fit in fits]),
         Cells("θ", [None if fit.is_poisson else fit.theta for fit in fits]),
         Cells("α = 1/θ", [None if fit.is_poisson else 1 / fit.theta for fit in fits]),
-        Cells(blocks.FITTED_RMSE, [core.root_mean_square(y - fit.means) for fit in fits]),
+        Cells("RMSE", [core.root_mean_square(y - fit.means) for fit in fits]),
     ]
     note = sentences(
+        msg("On the fitted rows."),
         msg(
             "Likelihood-ratio test of overdispersion: {test}, which is half the usual tail since Poisson is the "
             "limiting case.",

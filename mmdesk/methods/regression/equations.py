@@ -1,5 +1,6 @@
 """Fitted equations: typeset for the report, and as outputs for later steps."""
 
+import re
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -13,7 +14,7 @@ from mmdesk.report.notation import name_latex
 from mmdesk.report.printing import display_width
 
 EQUATION = msg("Fitted equation")
-_LINE_WIDTH = 66
+_LINE_WIDTH = 72
 _MOST_TERMS = 120
 _FEWEST_DIGITS, _MOST_DIGITS = 5, 17
 
@@ -30,7 +31,7 @@ def enough_digits(numbers: np.ndarray, predict: Callable[[np.ndarray], np.ndarra
 
 def sum_lines(left: str, summands: Sequence[tuple[float, str, int]], digits: int) -> list[str]:
     """`left = a + b x + ...` in lines that fit a page, from each coefficient, its factor and that factor's width."""
-    lines, width = [f"{left} ="], min(len(left), 24)
+    lines, width = [f"{left} ="], _printed_width(left)
     for index, (coefficient, factor, factor_width) in enumerate(summands[:_MOST_TERMS]):
         number = (latex.signed if index else latex.number)(coefficient, digits)
         needed = len(f"{coefficient:.{digits}g}") + factor_width + 4
@@ -85,6 +86,12 @@ def argument_of(feature: Feature, symbols: Sequence[str], n: int) -> Argument:
     if feature.levels is not None:
         return Argument(feature.name, symbols, levels=feature.levels)
     return Argument(feature.name, symbols, float(feature.values[:n].min()), float(feature.values[:n].max()))
+
+
+def _printed_width(formula: str) -> int:
+    """Roughly. The two parts of a fraction stand one above the other."""
+    letters = display_width(re.sub(r"\\[a-z]+|[{}]", "", formula))
+    return 4 + letters // (2 if r"\frac" in formula else 1)
 
 
 def _term_latex(term: Term) -> str:

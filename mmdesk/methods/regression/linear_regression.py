@@ -189,6 +189,6 @@ METHOD = Method(
             samples.WHEAT,
             msg("Stepwise selection"),
         ),
-        Example({"target": "Sale price", "features": ["Floor area"]}, samples.APARTMENTS, msg("One variable")),
+        Example({"target": "Fiscal revenue", "features": ["Retail sales"]}, samples.ECONOMY, msg("One variable")),
     ],
 )

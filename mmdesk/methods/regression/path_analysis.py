@@ -210,7 +210,9 @@ def _diagram(design: Design, paths: core.Paths, p_values: np.ndarray, residual_p
     pairs = sorted(combinations(range(count), 2), key=lambda pair: -abs(among[pair]))
     for first, last in pairs[:_MOST_CORRELATIONS_DRAWN]:
         r = among[first, last]
-        edges.append(Edge(first, last, _figure(r), bend=0.9, dashed=r < 0, both_ways=True))
+        edges.append(
+            Edge(first, last, _figure(r), bend=0.5 if last - first == 1 else 0.9, dashed=r < 0, both_ways=True)
+        )
     note = sentences(
         msg(
             "Straight arrows are direct effects, curved ones are correlations, and e is the residual. Dashed is "

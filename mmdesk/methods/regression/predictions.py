@@ -93,7 +93,11 @@ class Predictions:
         limits = (
             [] if self.intervals is None else interval_cells(self.intervals[:, 0], self.intervals[:, 1], self.alpha)
         )
-        return [Cells(msg("Predicted {name}", name=self.study.target), self.values), *limits, *self.extras]
+        return [
+            Cells(msg("Predicted {target}", "regression", target=self.study.target), self.values),
+            *limits,
+            *self.extras,
+        ]
 
     def _predicted_parts(self) -> Iterator[tuple[Rows, slice]]:
         start = self.study.n

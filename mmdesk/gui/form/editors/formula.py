@@ -18,7 +18,7 @@ from mmdesk.gui.results.formula_view import FormulaView, formula_image
 from mmdesk.gui.widgets import clear, label, link, row, stack
 from mmdesk.i18n import listing, msg, tr
 from mmdesk.methods.formula_field import PARAMETERS, FormulaText
-from mmdesk.methods.links import TableLink, substituted
+from mmdesk.methods.links import StepLink, TableLink, substituted
 from mmdesk.methods.options import Option
 from mmdesk.project.views import view
 from mmdesk.report import Formula
@@ -109,10 +109,13 @@ class FormulaEditor(Editor):
         return form.findChildren(FormulaEditor) if form else [self]
 
     def _resolved_options(self) -> dict[str, Any]:
-        def table_of(value: Any) -> Any:
+        def resolved(value: Any) -> Any:
+            if isinstance(value, StepLink):
+                step = self.context.project.steps.get(value.id)
+                return step.result.report if step and step.result else None
             return view(self.context.project, value.id) or Table.of([]) if isinstance(value, TableLink) else value
 
-        return substituted(self._options, table_of)
+        return substituted(self._options, resolved)
 
     def _other_tables(self) -> Mapping[str, Table]:
         return self._resolved_options().get("tables") or {}
@@ -121,6 +124,7 @@ class FormulaEditor(Editor):
         for table in (self.context.table, *self._other_tables().values()):
             yield from table.names
         yield from self._other_tables()
+        yield from self._options.get("links") or ()
         for editor in self._siblings():
             dialect = editor._field.dialect
             for token in tokenize(editor.box.toPlainText()):
@@ -175,7 +179,8 @@ class FormulaEditor(Editor):
     def _preview_lines(self) -> list[str]:
         """The statements around the cursor that can be read so far."""
         try:
-            typed = statements(Source(self.box.toPlainText()), self._field.dialect)
+            source = Source(self.box.toPlainText(), callables=frozenset(self._options.get("links") or ()))
+            typed = statements(source, self._field.dialect)
         except FormulaError:
             return []
         current = sum(statement.span.end < self.box.textCursor().position() for statement in typed)

@@ -115,7 +115,8 @@ def _may_hold_codes(column: Column) -> bool:
     if column.kind != "number":
         return True
     head = np.asarray(column.cells[:_HEAD].drop_null())
-    return bool(np.all(head == np.round(head))) and 2 * len(np.unique(head)) <= len(head)
+    is_repetitive = len(np.unique(head)) <= min(len(head) / 2, max(12, len(head) / 4))
+    return is_repetitive and bool(np.all(head == np.round(head)))
 
 
 @edits(TargetLevel)
