@@ -156,6 +156,8 @@ def test_merged_cells_titles_and_two_header_rows(workbook):
         (",a,a,a_2\nx,1,2,3\n", ["V1", "a", "a_3", "a_2"], 1),
         ("a,b,c\n1,2\n3,4,5\n", ["a", "b", "c"], 2),
         ('a,b\n"two\nlines",1\n"say ""x""",2\n', ["a", "b"], 2),
+        ("name,score,\n,math,art\nx,1,2\ny,3,4\n", ["name", "score_math", "score_art"], 2),
+        ("a,b\n1,2\n   \n3,4\n", ["a", "b"], 2),
         ("only\n1\n\n3\n", ["only"], 3),
     ],
 )

@@ -14,6 +14,7 @@ from mmdesk.i18n import Message, listing, msg
 from mmdesk.tables import kinds
 from mmdesk.tables.numbers import Cells
 from mmdesk.tables.reading.choices import ImportChoices
+from mmdesk.tables.reading.delimited import Line
 from mmdesk.tables.reading.grid import Grid, Row
 from mmdesk.tables.reading.layout import Layout, find_layout
 from mmdesk.tables.snapshot import KIND_NAMES, Column, Table, unique_name
@@ -27,12 +28,11 @@ class NoData(InputError):
 
 
 def assemble(
-    grid: Grid, choices: ImportChoices, progress: Progress = SILENT, line_of_row: Callable[[int], int] | None = None
+    grid: Grid, choices: ImportChoices, progress: Progress = SILENT, line_of_row: Callable[[int], Line] | None = None
 ) -> tuple[Table, list[Message]]:
     """`line_of_row` is given for text files, where a value beyond the header means that cells have shifted."""
     area = choices.area(grid.row_count)
-    rows_above = int(np.argmax(grid.filled_counts() > 0)) if grid.row_count else 0
-    grid = (grid.cut(area) if area else grid).without_margins()
+    whole, grid = grid, (grid.cut(area) if area else grid).without_margins()
     if not grid.columns:
         raise NoData
     layout = find_layout(grid, choices.header_rows, exact=area is not None)
@@ -40,7 +40,7 @@ def assemble(
         raise NoData
     bodies = [column[layout.start : layout.stop] for column in grid.columns]
     if line_of_row and layout.header and not area:
-        _refuse_shifted_cells(layout, bodies, lambda row: line_of_row(rows_above + layout.start + row))
+        _refuse_shifted_cells(whole, layout, line_of_row)
 
     notes = list(layout.notes)
     if grid.merged:
@@ -62,15 +62,17 @@ def assemble(
     return Table.of(columns), [*notes, *_observations(columns, grid.is_text_file)]
 
 
-def _refuse_shifted_cells(layout: Layout, bodies: list[Cells], line_of_row: Callable[[int], int]) -> None:
-    width = max((position + 1 for row in layout.header for position, cell in enumerate(row) if cell), default=0)
-    beyond = [body for body in bodies[width:] if body.null_count < len(body)]
-    if beyond:
-        row = min(pc.index(body.is_valid(), True).as_py() for body in beyond)
+def _refuse_shifted_cells(whole: Grid, layout: Layout, line_of_row: Callable[[int], Line]) -> None:
+    rows_above = next(row for row in range(whole.row_count) if any(whole.rows(row, row + 1)[0]))
+    width = max(line_of_row(rows_above + layout.top + index).field_count for index in range(len(layout.header)))
+    start = rows_above + layout.start
+    bodies = [column[start : rows_above + layout.stop] for column in whole.columns[width:]]
+    if beyond := [body for body in bodies if body.null_count < len(body)]:
+        row = start + min(pc.index(body.is_valid(), True).as_py() for body in beyond)
         message = msg(
             "Line {line} has more fields than the header, so its values would land in the wrong columns. "
             "Correct that line, or choose another separator.",
-            line=line_of_row(row),
+            line=line_of_row(row).number,
         )
         raise InputError(message)
 

@@ -29,6 +29,12 @@ _UNUSED_CHARACTER = "\x1f"
 
 
 @dataclass(frozen=True)
+class Line:
+    number: int
+    field_count: int
+
+
+@dataclass(frozen=True)
 class TextFile:
     content: bytes
     """As UTF-8."""
@@ -61,16 +67,20 @@ class TextFile:
         self._refuse_open_quote(columns)
         return Grid(columns, is_text_file=True, decimal_comma=self.separator == ";")
 
-    def line_of_row(self, row: int) -> int:
-        """The line on which a row of the grid starts. Blank lines and quoted line breaks make the two differ."""
-        lines = (line for line, fields in _records(*self._delimited()) if fields or not self.separator)
-        return next(islice(lines, row, None), row + 1)
+    def line_of_row(self, row: int) -> Line:
+        """Where a row of the grid stands in the file. Blank lines and quoted line breaks make the two differ."""
+        lines = (
+            Line(number, len(fields))
+            for number, fields in _records(*self._delimited())
+            if not _is_blank(fields) or not self.separator
+        )
+        return next(islice(lines, row, None), Line(row + 1, 0))
 
     def _refuse_open_quote(self, columns: list[Cells]) -> None:
         """It would take the rest of the file into one cell."""
         last_row = [column[-1].as_py() or "" for column in columns if len(column)]
         if any("\n" in cell or "\r" in cell for cell in last_row) and self.content.count(b'"') % 2:
-            raise _open_quote(self.line_of_row(len(columns[0]) - 1))
+            raise _open_quote(self.line_of_row(len(columns[0]) - 1).number)
 
     def _delimited(self) -> tuple[bytes, str]:
         if self.separator == " ":
@@ -91,6 +101,10 @@ def _records(content: bytes, delimiter: str) -> Iterator[tuple[int, list[str]]]:
             line = reader.line_num + 1
     except csv.Error as error:
         raise _open_quote(line) from error
+
+
+def _is_blank(fields: list[str]) -> bool:
+    return len(fields) <= 1 and not "".join(fields).strip()
 
 
 def _detect_encoding(data: bytes) -> str:
@@ -157,12 +171,14 @@ def _parse(content: bytes, delimiter: str, width: int, keep_blank_lines: bool, *
         # There are odd lines, and Arrow knows their places only on one thread.
         return _parse(content, delimiter, width, keep_blank_lines, in_parallel=False)
     if odd_rows:
-        columns = _with_odd_rows(columns, odd_rows, delimiter)
+        columns = _with_odd_rows(columns, odd_rows, delimiter, keep_blank_lines)
     with ThreadPoolExecutor(pa.cpu_count()) as pool:
         return list(pool.map(trimmed, columns))
 
 
-def _with_odd_rows(columns: list[Cells], odd_rows: dict[int, str], delimiter: str) -> list[Cells]:
+def _with_odd_rows(
+    columns: list[Cells], odd_rows: dict[int, str], delimiter: str, keep_blank_lines: bool
+) -> list[Cells]:
     records = [next(_records(text.encode(), delimiter))[1] for text in odd_rows.values()]
     regular_count = len(columns[0])
     width = max(len(columns), *map(len, records))
@@ -170,6 +186,8 @@ def _with_odd_rows(columns: list[Cells], odd_rows: dict[int, str], delimiter: st
     is_odd = np.zeros(regular_count + len(records), dtype=bool)
     is_odd[list(odd_rows)] = True
     order = np.where(is_odd, regular_count + np.cumsum(is_odd), np.cumsum(~is_odd)) - 1
+    if not keep_blank_lines:
+        order = np.delete(order, [row for row, record in zip(odd_rows, records, strict=True) if _is_blank(record)])
     columns += [pa.chunked_array([pa.nulls(regular_count, pa.string())])] * (width - len(columns))
     for position, column in enumerate(columns):
         extra = pa.array([record[position] if position < len(record) else None for record in records], pa.string())

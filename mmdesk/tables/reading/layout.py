@@ -21,6 +21,7 @@ _YEAR = re.compile(r"19\d\d|20\d\d|2100")
 
 @dataclass(frozen=True)
 class Layout:
+    top: int
     header: list[Row]
     start: int
     stop: int
@@ -38,11 +39,11 @@ def find_layout(grid: Grid, header_rows: int | None, *, exact: bool = False) -> 
     start = top + len(header)
     filled = np.flatnonzero(counts[start:stop]) + start
     if not len(filled):
-        return Layout(header, start, start, notes)
+        return Layout(top, header, start, start, notes)
     gaps = int(filled[-1] + 1 - filled[0]) - len(filled)
     if gaps:
         notes.append(msg("{count} empty {count:row|rows} among the data {count:was|were} kept.", count=gaps))
-    return Layout(header, int(filled[0]), int(filled[-1]) + 1, notes)
+    return Layout(top, header, int(filled[0]), int(filled[-1]) + 1, notes)
 
 
 def _skip_titles(grid: Grid, width: int, notes: list[Message]) -> int:
