@@ -1,12 +1,14 @@
 """Dresses the axes of a panel: labels, ranges, scales, ticks, grid."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 from matplotlib import dates, ticker
 
 from mmdesk.charts import labels
 from mmdesk.charts.pen import Pen
+from mmdesk.i18n import Text
 from mmdesk.report import Axis
 from mmdesk.report.marks import Contour, HeatMap, Points
 
@@ -15,14 +17,19 @@ _DATE_FORMATS = {365.0: "%Y", 30.0: "%Y-%m", 1.0: "%Y-%m-%d", 1 / 1440: "%m-%d %
 
 def dress(axes: Any, pen: Pen) -> None:
     panel = pen.panel
-    across, up = (panel.y, panel.x) if panel.horizontal else (panel.x, panel.y)
+    across, up = _shown_axes(pen)
     is_field = any(isinstance(mark, HeatMap | Contour) for mark in panel.marks)
-    left_margin = _dress_vertical(axes, pen.edits.vertical.applied_to(up), pen, downward=panel.horizontal or is_field)
+    _dress_vertical(axes, up, pen, downward=panel.horizontal or is_field)
     has_key = is_field or any(mark.secondary or getattr(mark, "colors", None) is not None for mark in panel.marks)
-    room = pen.width - left_margin / pen.sharing_row - (5.5 if has_key else 1) * pen.em
+    left_margin = (
+        max((labels.width(tick.get_text(), pen.em) for tick in axes.get_yticklabels()), default=0)
+        if up.categories
+        else 2 * pen.em
+    )
+    room = pen.width - (left_margin + 2.5 * pen.em) / pen.sharing_row - (5.5 if has_key else 1) * pen.em
     if pen.edits.legend == "right":
         room -= 0.28 * pen.width
-    _dress_horizontal(axes, pen.edits.horizontal.applied_to(across), max(room, 3 * pen.em), pen)
+    _dress_horizontal(axes, across, max(room, 3 * pen.em), pen)
     if panel.equal_scale:
         axes.set_aspect("equal", adjustable="box")
     if not is_field if pen.edits.grid is None else pen.edits.grid:
@@ -35,25 +42,46 @@ def dress_secondary(twin: Any, pen: Pen) -> None:
     _dress_vertical(twin, pen.panel.secondary, pen, downward=False)
 
 
-def _dress_vertical(axes: Any, axis: Axis, pen: Pen, *, downward: bool) -> float:
-    """Returns the width that its labels take."""
+def is_crowded(axes: Any, pen: Pen) -> bool:
+    """Whether its words are so many or so long that the estimates of `dress` should be checked by measuring."""
+    across, up = _shown_axes(pen)
+    ticks = [*(axes.get_xticklabels() if across.categories else ()), *(axes.get_yticklabels() if up.categories else ())]
+    was_squeezed = any(tick.get_rotation() or "\n" in tick.get_text() or "…" in tick.get_text() for tick in ticks)
+    is_dense = len(up.categories or ()) * 1.5 * pen.em > pen.height or len(across.categories or ()) > 12
+    return was_squeezed or is_dense or labels.width(axes.get_ylabel(), pen.em) > 0.6 * pen.height
+
+
+def fit_words(axes: Any, pen: Pen) -> None:
+    """Fits labels and category names again, to the size that the layout really gave the axes."""
+    across, up = _shown_axes(pen)
+    width, height = axes.bbox.size * 72 / axes.figure.dpi
+    if axes.get_ylabel():
+        axes.set_ylabel(pen.words(up.label, height + pen.em))
+    if axes.get_xlabel():
+        axes.set_xlabel(pen.words(across.label, width - pen.em / 2))
+    if up.categories is not None and not up.hidden:
+        _name_rows(axes, up.categories, height, pen)
+    if across.categories is not None and not across.hidden:
+        _name_columns(axes, across.categories, width, pen)
+
+
+def _shown_axes(pen: Pen) -> tuple[Axis, Axis]:
+    """The horizontal and the vertical one, with the user's edits."""
+    across, up = (pen.panel.y, pen.panel.x) if pen.panel.horizontal else (pen.panel.x, pen.panel.y)
+    return pen.edits.horizontal.applied_to(across), pen.edits.vertical.applied_to(up)
+
+
+def _dress_vertical(axes: Any, axis: Axis, pen: Pen, *, downward: bool) -> None:
     axes.set_ylabel(pen.words(axis.label, pen.height - 4 * pen.em))
     if axis.hidden:
         axes.set_yticks([])
-        return 2 * pen.em
-    if axis.categories is None:
+    elif axis.categories is None:
         _scale(axes.yaxis, axes.set_yscale, axis, bins=int(pen.height / (2.6 * pen.em)))
         _limit(axes.set_ylim, axes.yaxis, axis)
-        return 4.5 * pen.em
-    names = [pen.style.say(name) for name in axis.categories]
-    is_heat_map = any(isinstance(mark, HeatMap) for mark in pen.panel.marks)
-    length = pen.height * 0.65 if is_heat_map else pen.height - (5.5 if pen.legend or pen.panel.title else 4) * pen.em
-    depth = pen.width * pen.sharing_row * (0.26 if is_heat_map or pen.sharing_row > 1 else 0.36)
-    ticks = labels.ticks_beside(names, max(length, pen.em), depth, pen.em)
-    axes.set_yticks(ticks.positions, map(labels.literal, ticks.texts))
-    ends = (-0.5, max(len(names), 1) - 0.5)
-    axes.set_ylim(ends[::-1] if downward else ends)
-    return max((labels.width(text, pen.em) for text in ticks.texts), default=0) + (2.5 if axis.label else 1) * pen.em
+    else:
+        _name_rows(axes, axis.categories, pen.height - (5.5 if pen.legend or pen.panel.title else 4) * pen.em, pen)
+        ends = (-0.5, max(len(axis.categories), 1) - 0.5)
+        axes.set_ylim(ends[::-1] if downward else ends)
 
 
 def _dress_horizontal(axes: Any, axis: Axis, room: float, pen: Pen) -> None:
@@ -61,12 +89,8 @@ def _dress_horizontal(axes: Any, axis: Axis, room: float, pen: Pen) -> None:
     if axis.hidden:
         axes.set_xticks([])
     elif axis.categories is not None:
-        names = [pen.style.say(name) for name in axis.categories]
-        ticks = labels.ticks_along(names, room, min(pen.height * 0.3, 10 * pen.em), pen.em)
-        turned = {"rotation": ticks.rotation, "ha": "right", "va": "center", "rotation_mode": "anchor"}
-        axes.set_xticks(ticks.positions, map(labels.literal, ticks.texts), **(turned if ticks.rotation else {}))
-        axes.tick_params(axis="x", pad=5 if ticks.rotation else 3.5)
-        axes.set_xlim(-0.5, max(len(names), 1) - 0.5)
+        _name_columns(axes, axis.categories, room, pen)
+        axes.set_xlim(-0.5, max(len(axis.categories), 1) - 0.5)
     elif isinstance(axes.xaxis.get_major_locator(), dates.DateLocator):
         _date_ticks(axes, most=max(2, int(room / (6.5 * pen.em))))
         _limit(axes.set_xlim, axes.xaxis, axis)
@@ -78,9 +102,39 @@ def _dress_horizontal(axes: Any, axis: Axis, room: float, pen: Pen) -> None:
         _limit(axes.set_xlim, axes.xaxis, axis)
 
 
+def _name_rows(axes: Any, categories: Sequence[Text], length: float, pen: Pen) -> None:
+    is_heat_map = any(isinstance(mark, HeatMap) for mark in pen.panel.marks)
+    depth = pen.width * pen.sharing_row * (0.26 if is_heat_map or pen.sharing_row > 1 else 0.36)
+    ticks = labels.ticks_beside(list(map(pen.style.say, categories)), max(length, pen.em), depth, pen.em)
+    axes.set_yticks(ticks.positions, map(labels.literal, ticks.texts), linespacing=labels.LINE_SPACING)
+
+
+def _name_columns(axes: Any, categories: Sequence[Text], length: float, pen: Pen) -> None:
+    ticks = labels.ticks_along(list(map(pen.style.say, categories)), length, min(pen.height * 0.3, 10 * pen.em), pen.em)
+    across, up = ("right", "center") if ticks.rotation else ("center", "top")
+    look = {
+        "rotation": ticks.rotation,
+        "ha": across,
+        "va": up,
+        "rotation_mode": "anchor",
+        "linespacing": labels.LINE_SPACING,
+    }
+    axes.tick_params(axis="x", pad=5 if ticks.rotation else 3.5)
+    axes.set_xticks(ticks.positions, map(labels.literal, ticks.texts), **look)
+
+
 def _scale(line: Any, set_scale: Any, axis: Axis, bins: int) -> None:
     if axis.log and line.get_data_interval()[1] > 0:
         set_scale("log")
+        low, high = max(line.get_minpos(), 1e-300), line.get_data_interval()[1]
+        if high < 1_000 * low:  # Too short for powers of ten to say much.
+            line.set_major_locator(
+                ticker.MaxNLocator(max(bins - 2, 2), steps=[1, 2, 5, 10])
+                if high < 5 * low
+                else ticker.LogLocator(subs=(1, 2, 5) if bins > 7 else (1, 3))
+            )
+            line.set_major_formatter(ticker.FormatStrFormatter("%g"))
+            line.set_minor_formatter(ticker.NullFormatter())
         return
     line.set_major_locator(
         ticker.MaxNLocator(min(max(bins, 2), 10), steps=[1, 2, 5, 10], integer=axis.whole, min_n_ticks=1)

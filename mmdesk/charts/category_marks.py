@@ -23,7 +23,7 @@ def draw_bars(axes: Any, mark: Bars, pen: Pen) -> None:
     values = np.asarray(mark.values, dtype=float)
     centers, thickness = _places(mark, len(values), pen)
     if mark.x is not None:
-        spacing = np.diff(np.unique(mark.x)).min(initial=np.inf) if len(values) > 1 else 1
+        spacing = np.diff(np.unique(np.asarray(mark.x, dtype=float))).min(initial=np.inf) if len(values) > 1 else 1
         centers, thickness = mark.x + (centers - np.arange(len(values))) * spacing, thickness * spacing
     base = _stack_base(mark, values, pen)
     top = base + np.nan_to_num(values)

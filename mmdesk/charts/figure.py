@@ -2,7 +2,8 @@
 
 import math
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import matplotlib
@@ -10,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 from mmdesk.charts import category_marks, field_marks, labels, xy_marks
-from mmdesk.charts.axes import dress, dress_secondary
+from mmdesk.charts.axes import dress, dress_secondary, fit_words, is_crowded
 from mmdesk.charts.diagram import draw_diagram
 from mmdesk.charts.legend import add_legends
 from mmdesk.charts.palette import THEMES, palette_slots
@@ -47,9 +48,7 @@ class ThemedFigure(Figure):
     settings: dict[Any, Any]
 
     def draw(self, renderer: Any) -> None:
-        with matplotlib.rc_context(self.settings), warnings.catch_warnings():
-            # A size too small for the labels still draws, and the user sees why in the preview.
-            warnings.filterwarnings("ignore", "constrained_layout not applied")
+        with matplotlib.rc_context(self.settings), _tolerating_small_sizes():
             super().draw(renderer)
 
     def savefig(self, *arguments: Any, **options: Any) -> None:
@@ -93,10 +92,28 @@ def draw_chart(chart: Chart, style: Style, edits: ChartEdits = NO_EDITS, dpi: fl
             figure.suptitle(
                 labels.literal(labels.wrap(edits.title or style.say(chart.title), width * 0.8, drawn[0][1].em))
             )
-        # Matplotlib would space lines by the Chinese font's metrics, far wider than `labels` allows for.
         for text in figure.findobj(Text):
-            text.set_linespacing(labels.LINE_HEIGHT - 0.05)
+            text.set_linespacing(labels.LINE_SPACING)
+        _fit_crowded(figure, [(axes, pen) for axes, pen in drawn if axes.name == "rectilinear" and axes.axison])
     return figure
+
+
+def _fit_crowded(figure: Any, drawn: list[tuple[Any, Pen]]) -> None:
+    """Fitting one axis's words changes the room of the other's, so it is done twice."""
+    if any(is_crowded(axes, pen) for axes, pen in drawn):
+        for _ in range(2):
+            with _tolerating_small_sizes():
+                figure.get_layout_engine().execute(figure)
+            for axes, pen in drawn:
+                fit_words(axes, pen)
+
+
+@contextmanager
+def _tolerating_small_sizes() -> Iterator[None]:
+    """A size too small for the labels still draws, and the user sees why in the preview."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "constrained_layout not applied")
+        yield
 
 
 def _draw_marks(axes: Any, pen: Pen) -> None:

@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 LINE_HEIGHT = 1.25
+# Matplotlib would space lines by the Chinese font's metrics, which are far wider.
+LINE_SPACING = 1.2
 _WORD_CHARACTERS = string.ascii_letters + string.digits
 _WORDS = re.compile(r"[(（]?(?:[A-Za-z0-9.,%]+|.)[)）,，、:：]?\s*")
 

@@ -98,7 +98,7 @@ def draw_histogram(axes: Any, mark: Histogram, pen: Pen) -> None:
     look = pen.look(mark)
     edges, heights = np.asarray(mark.edges, dtype=float), np.asarray(mark.heights, dtype=float)
     overlaid = sum(isinstance(other, Histogram) for other in pen.panel.marks) > 1
-    fill = to_rgba(look.color, 0.35 if overlaid else 0.85)
+    fill = to_rgba(look.color, 0.35 if overlaid or mark.tone == "muted" else 0.85)
     outline = look.color if overlaid else "none"
     patch = axes.stairs(heights, edges, fill=True, facecolor=fill, edgecolor=outline, hatch=look.hatch, linewidth=0.8)
     if not overlaid and len(heights) <= 60:

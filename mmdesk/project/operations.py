@@ -6,6 +6,7 @@ from itertools import count
 
 from mmdesk.i18n import Message, Text, render
 from mmdesk.methods.catalog import find_method
+from mmdesk.methods.formula_field import renamed_in_named_table
 from mmdesk.methods.links import TableLink, links_in
 from mmdesk.project.model import Item, Origin, Project, SourceTable, Step, title_of
 from mmdesk.project.views import owners, view
@@ -168,6 +169,7 @@ def follow_renames(before: Project, after: Project) -> Project:
                 options = model.renamed(options, names)
             if TableLink(table_id) in links_in(options):
                 options = model.renamed_in_other(options, names)
+                options = renamed_in_named_table(model, options, TableLink(table_id), names)
             if options != step.options:
                 after = put_item(after, replace(step, options=options))
     return after

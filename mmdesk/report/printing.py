@@ -55,7 +55,9 @@ class _PrintedColumn:
         self._values = values
         numbers = _numbers_among(values)
         self.is_numeric = len(numbers) > 0
-        self._is_whole = bool(np.all(np.isnan(numbers) | ((numbers == np.round(numbers)) & (np.abs(numbers) < 1e15))))
+        self._is_whole = bool(
+            np.all(~np.isfinite(numbers) | ((numbers == np.round(numbers)) & (np.abs(numbers) < 1e15)))
+        )
 
     def value(self, row: int) -> float | str | None:
         value = self._values[row]

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from mmdesk.i18n import Message, Text, render
-from mmdesk.report.blocks import Block, Caution
+from mmdesk.report.blocks import Block, Caution, Remedy
 from mmdesk.report.chart import Chart
 from mmdesk.report.outputs import Output
 from mmdesk.tables import Column, Table
@@ -32,6 +32,8 @@ class Report:
     """Added to the name of a column that is put beside its source."""
     table: Table | None = None
     outputs: Sequence[Output] = ()
+    offers: Sequence[Remedy] = ()
+    """Runs that the result suggests. The window shows them under the reading."""
     # The runner fills in the rest.
     warnings: Sequence[Caution] = ()
     method_id: str = ""

@@ -14,7 +14,20 @@ from mmdesk.gui.form.editor import Context
 from mmdesk.gui.form.options_form import OptionsForm
 from mmdesk.gui.session import Session
 from mmdesk.gui.steps.preview import StepPreview
-from mmdesk.gui.widgets import STRETCH, Chooser, add_action, button, empty_state, holder, label, popup_menu, row, stack
+from mmdesk.gui.widgets import (
+    STRETCH,
+    Chooser,
+    add_action,
+    button,
+    clear,
+    empty_state,
+    holder,
+    label,
+    link,
+    popup_menu,
+    row,
+    stack,
+)
 from mmdesk.i18n import current_language, msg, tr
 from mmdesk.methods import Example, Method, Sample
 from mmdesk.methods.catalog import find_method
@@ -51,6 +64,7 @@ class FormPanel(QStackedWidget):
         self.form: OptionsForm | None = None
 
         self._name, self._summary, self.error = label(role="heading"), label(role="muted"), label(role="error")
+        self._remedy = stack()
         self.tables = Chooser()
         self.tables.setAccessibleName(tr("Table"))
         self.tables.activated.connect(lambda: self._move_to(self.tables.value()))
@@ -70,7 +84,9 @@ class FormPanel(QStackedWidget):
         self.addWidget(empty_state("mdi6.function-variant", tr("Choose a method"), hint))
         self.preview = StepPreview(session, self._step_on_show, self._move_to)
         self.addWidget(
-            holder(stack(head, self._scroll, self.preview, stack(self.error, buttons, margin=10), spacing=4))
+            holder(
+                stack(head, self._scroll, self.preview, stack(self.error, self._remedy, buttons, margin=10), spacing=4)
+            )
         )
         self.setMinimumWidth(340)
 
@@ -110,7 +126,7 @@ class FormPanel(QStackedWidget):
         self._session.flush_requested.emit()
         assert self._draft is not None
         self.form.clear_errors()
-        self.error.hide()
+        self._clear_refusal()
         self._submitted = self._step_on_show(as_new=as_new)
         self._running.run(self._submitted)
 
@@ -185,7 +201,7 @@ class FormPanel(QStackedWidget):
         )
         self._draft, self._context = draft, self._make_context(draft)
         self.form = OptionsForm(self.method.options, self._context, draft.options)
-        self.form.changed.connect(self.error.hide)
+        self.form.changed.connect(self._clear_refusal)
         self.preview.watch(self.method, self.form, self._follow_project)
         if old := self._scroll.takeWidget():
             old.setParent(self)
@@ -195,7 +211,7 @@ class FormPanel(QStackedWidget):
             self.form.fold.setChecked(was_unfolded)
             QTimer.singleShot(0, self, partial(self._scroll.verticalScrollBar().setValue, scrolled))
         self._summary.setText(str(self.method.summary))
-        self.error.hide()
+        self._clear_refusal()
         self._show_heading()
         self.setCurrentIndex(1)
         self.method_changed.emit(draft.method_id)
@@ -279,8 +295,15 @@ class FormPanel(QStackedWidget):
         else:
             self._show_heading()
 
+    def _clear_refusal(self) -> None:
+        self.error.hide()
+        clear(self._remedy)
+
     def _show_refusal(self, step: Step, error: InputError) -> None:
         self._submitted = None
+        clear(self._remedy)
+        if remedy := error.remedy:
+            self._remedy.addWidget(link(remedy.label, partial(self.open_method, remedy.method_id, remedy.options)))
         if self.form is None or self.method.id != step.method_id:
             self._session.failed.emit(error)
         elif beside_field := self.form.show_error(error):

@@ -1,10 +1,11 @@
 """One report as a scrolling page."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QLabel, QScrollArea, QWidget
+from PySide6.QtWidgets import QLabel, QLayout, QScrollArea, QWidget
 
 from mmdesk.gui import dialogs
 from mmdesk.gui.controls.exporting import Exporting
@@ -37,7 +38,9 @@ class PageView(QScrollArea):
         self.charts: dict[str, tuple[ChartView, QLabel]] = {}
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         readings = [self._text(block.text, "reading") for block in page.blocks if isinstance(block, Reading)]
-        self._body = stack(stack(*readings, *map(self._warning, page.warnings)), STRETCH, spacing=20)
+        step = session.project.steps.get(item_id)
+        offers = self._links(step.result.report.offers if step and step.result else ())
+        self._body = stack(stack(*readings, *map(self._warning, page.warnings), *offers), STRETCH, spacing=20)
         self._body.setContentsMargins(26, 6, 26, 26)
         sheet = holder(self._body)
         sheet.setMaximumWidth(_WIDEST_PAGE)
@@ -62,10 +65,12 @@ class PageView(QScrollArea):
         if self._unbuilt:
             QTimer.singleShot(0, self, self._build_some)
         elif (step := self._session.project.steps.get(self._item_id)) and (onward := next_steps(step)):
-            links = [row(link(follow_up.label, partial(self._apply, follow_up)), STRETCH) for follow_up in onward]
             self._body.insertLayout(
-                self._body.count() - 1, stack(label(tr("Next steps"), "caption"), *links, spacing=0)
+                self._body.count() - 1, stack(label(tr("Next steps"), "caption"), *self._links(onward), spacing=0)
             )
+
+    def _links(self, remedies: Sequence[Remedy]) -> list[QLayout]:
+        return [row(link(remedy.label, partial(self._apply, remedy)), STRETCH) for remedy in remedies]
 
     def _text(self, text: Text, role: str = "") -> QLabel:
         made = label(self._style.say(text), role)

@@ -52,7 +52,11 @@ class PrintedModel(QAbstractTableModel):
         return self.printed.headers[section] if role == _DISPLAY else self._alignment(section)
 
     def _alignment(self, column: int) -> Qt.AlignmentFlag:
-        return _RIGHT if column > 0 and self.printed.is_numeric[column] else _LEFT
+        """Text that follows numbers is centered, or the two would read as one value."""
+        is_numeric = self.printed.is_numeric
+        if column > 0 and is_numeric[column]:
+            return _RIGHT
+        return Qt.AlignmentFlag.AlignCenter if any(is_numeric[1:column]) else _LEFT
 
 
 class ThreeLineTable(QTableView):

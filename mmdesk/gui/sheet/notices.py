@@ -50,12 +50,14 @@ class Notices(QWidget):
         project, table_id = self._session.project, self._session.table_id
         source = project.source(table_id)
         strays = self._first_strays() if source else None
+        padded = self._first_padded()
         orphans = list(self._saving.recovery.orphans)
         is_stale = is_out_of_date(project, table_id)
         state = (
             table_id,
             source and source.origin,
             strays and (*strays[:2], len(strays[2])),
+            padded,
             orphans,
             is_stale,
             len(self._dismissed),
@@ -76,6 +78,8 @@ class Notices(QWidget):
             self._bars.addWidget(self._derived_bar(table_id, is_stale))
         if strays:
             self._bars.addWidget(self._strays_bar(*strays))
+        if padded:
+            self._bars.addWidget(self._padded_bar(*padded))
         self.setVisible(self._bars.count() > 0)
 
     def _notes_bar(self, source: SourceTable) -> QWidget:
@@ -108,6 +112,27 @@ class Notices(QWidget):
             link(tr("Keep as text"), partial(send_edit, self._session, SetKind(name, "text"))),
             warning=True,
         )
+
+    def _padded_bar(self, name: str, spellings: int, values: int) -> QWidget:
+        text = tr(
+            "Stray spaces split “{column}”: its {before} spellings are {after} values.",
+            column=name,
+            before=spellings,
+            after=values,
+        )
+        return banner(
+            text,
+            link(tr("Clean it"), partial(self._session.form_requested.emit, "recode", {"columns": [name]})),
+            warning=True,
+        )
+
+    def _first_padded(self) -> tuple[str, int, int] | None:
+        model = self._view.sheet_model
+        for column in model.sheet.table.columns:
+            overview = model.overview(column) if column.kind == "text" else None
+            if overview and overview.clean_distinct < overview.distinct:
+                return column.name, overview.distinct, overview.clean_distinct
+        return None
 
     def _first_strays(self) -> tuple[int, str, np.ndarray] | None:
         model = self._view.sheet_model

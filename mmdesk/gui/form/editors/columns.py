@@ -120,7 +120,7 @@ class ColumnsEditor(Editor):
         for item in map(self.list.item, range(self.list.count())):
             item.setCheckState(Qt.CheckState.Checked if item.text() in chosen else Qt.CheckState.Unchecked)
         rows = min(max(self.list.count(), 2), _VISIBLE_ROWS + 0.5)
-        self.list.setFixedHeight(round(rows * (self.fontMetrics().height() + 6)) + 4)
+        self.list.setFixedHeight(round(rows * max(self.list.sizeHintForRow(0), self.fontMetrics().height() + 7)) + 4)
         self._count.setText(tr("{count} of {total} chosen", count=len(chosen), total=self.list.count()))
         self.changed.emit()
 
