@@ -9,8 +9,9 @@ from mmdesk.core import forecast as core
 from mmdesk.engine.progress import Progress
 from mmdesk.errors import InputError
 from mmdesk.i18n import Message, msg, sentences
-from mmdesk.methods import Example, Inputs, Method, Sample, fields
+from mmdesk.methods import Example, Inputs, Method, fields
 from mmdesk.methods.forecast.outlook import ACTUAL, FITTED, RESIDUAL, Prediction, look_ahead
+from mmdesk.methods.forecast.samples import ELECTRICITY
 from mmdesk.methods.forecast.series import Series, SeriesOptions, read_series
 from mmdesk.report import Axis, Block, Cells, Chart, Formula, Panel, Reading, Report, TableBlock, latex
 from mmdesk.report.marks import Line
@@ -91,6 +92,7 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
         ],
         columns=outlook.columns(),
         table=outlook.table(),
+        outputs=outlook.outputs(),
     )
 
 
@@ -271,7 +273,7 @@ METHOD = Method(
     examples=[
         Example(
             {"column": "Electricity use", "time": "Year", "horizon": 4},
-            Sample("electricity", msg("A town's electricity use"), words=(msg("Year"), msg("Electricity use"))),
+            ELECTRICITY,
         )
     ],
 )

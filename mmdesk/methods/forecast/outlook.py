@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from statistics import NormalDist
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from mmdesk.i18n import Message, msg, sentences
 from mmdesk.methods import Inputs
 from mmdesk.methods.forecast.series import Series, SeriesOptions
 from mmdesk.report import Axis, Block, Cells, Chart, Panel, TableBlock
+from mmdesk.report.forecasts import Forecast
 from mmdesk.report.marks import Band, Line, Mark, Rule
 from mmdesk.tables import Column, Table, unique_name
 
@@ -22,6 +24,10 @@ FITTED = msg("Fitted")
 FORECAST = msg("Forecast")
 RESIDUAL = msg("Residual")
 NAIVE = msg("Naive forecast")
+WORSE_THAN_NAIVE = msg(
+    "On the hold-out points this model did worse than simply repeating the past. Try another method."
+)
+_UNCHECKED = msg("There are too few points to hold any out, so the forecast is unchecked.")
 
 
 @dataclass(frozen=True)
@@ -38,6 +44,11 @@ class Prediction:
     period: int = 1
     limits: tuple[np.ndarray, np.ndarray] | None = None
     level: float = 0.95
+
+
+def normal_limits(center: np.ndarray, std: np.ndarray, alpha: float) -> tuple[np.ndarray, np.ndarray]:
+    reach = -NormalDist().inv_cdf(alpha / 2) * std
+    return center - reach, center + reach
 
 
 @dataclass(frozen=True)
@@ -74,11 +85,11 @@ class Outlook:
     def lead(self) -> Message:
         """The forecast and its hold-out error, which come before anything about the fit."""
         forecast, future = self.prediction.forecast, self.future
-        first = {"column": self.series.name, "value": forecast[0], "time": self._when(future[0])}
+        first = {"column": self.series.name, "value": forecast[0], "time": self.series.when(future[0])}
         if len(forecast) == 1:
             outlook = msg("“{column}” is forecast at {value} for {time}.", **first)
         else:
-            last = {"last_value": forecast[-1], "last_time": self._when(future[-1])}
+            last = {"last_value": forecast[-1], "last_time": self.series.when(future[-1])}
             outlook = msg(
                 "“{column}” is forecast at {value} for {time} and {last_value} for {last_time}.", **first, **last
             )
@@ -98,14 +109,10 @@ class Outlook:
         return [rows.column(FITTED, fitted), rows.column(RESIDUAL, self.series.values - fitted)]
 
     def table(self) -> Table:
-        columns: dict[str, Any] = {}
-        for cells in self._forecast_cells():
-            columns[unique_name(self.series.rows.inputs.say(cells.header), columns)] = cells.values
-        return Table.of(columns)
+        return table_of(self.series.rows.inputs, self._forecast_cells())
 
-    def _when(self, label: Any) -> Any:
-        is_counted = self.series.timeline.unit == "number" and isinstance(self.series.time_name, Message)
-        return msg("period {number}", number=label) if is_counted else label
+    def outputs(self) -> list[Forecast]:
+        return [Forecast(self.prediction.forecast.tolist())]
 
     def _forecast_cells(self) -> list[Cells]:
         cells = [Cells(self.series.time_name, self.future, "full"), Cells(FORECAST, self.prediction.forecast)]
@@ -175,49 +182,69 @@ def look_ahead(
     at_least: int,
 ) -> Outlook:
     """Checks `prediction` by running `predict(values, horizon)` again, as if the last points did not exist."""
-    if not np.all(np.abs(prediction.forecast) < 1e150):
+    if not np.all(np.abs([prediction.forecast, *(prediction.limits or ())]) < 1e150):
         raise InputError(msg("The forecast grows beyond any usable size. Forecast fewer steps ahead."), "horizon")
-    holdout = None
-    if count := _holdout_size(inputs, series.n, options, at_least):
-        history, actual = series.values[:-count], series.values[-count:]
-        earlier = predict(history, count)
-        naive = core.naive_forecast(history, count, earlier.period)
-        accuracies = core.forecast_accuracy(actual, earlier.forecast), core.forecast_accuracy(actual, naive)
-        holdout = Holdout(actual, earlier, naive, *accuracies)
-        if holdout.accuracy.rmse > holdout.naive_accuracy.rmse + 1e-12 * np.abs(actual).max():
-            text = msg(
-                "On the hold-out points this model did worse than simply repeating the past. Try another method."
-            )
-            inputs.warn("worse_than_naive", text)
-    if options.horizon > series.n / 2:
-        text = msg(
-            "{horizon} steps is far ahead for {n} points. Trust the first few most.",
-            horizon=options.horizon,
-            n=series.n,
-        )
-        inputs.warn("long_horizon", text)
+    usual = max(1, min(options.horizon, series.n // 5))
+    count = holdout_size(inputs, series.n, options.holdout, usual, at_least)
+    holdout = _hold_out(inputs, series.values, count, predict, is_typed=options.holdout is not None)
+    if holdout and holdout.accuracy.rmse > holdout.naive_accuracy.rmse + 1e-12 * np.abs(holdout.actual).max():
+        inputs.warn("worse_than_naive", WORSE_THAN_NAIVE)
+    warn_of_long_horizon(inputs, options.horizon, series.n)
     if series.values.min() > 0 > prediction.forecast.min():
         inputs.warn("negative_forecast", msg("The forecast falls below 0, though every past value is positive."))
     return Outlook(series, prediction, holdout)
 
 
-def _holdout_size(inputs: Inputs, n: int, options: SeriesOptions, at_least: int) -> int:
+def table_of(inputs: Inputs, cells: Sequence[Cells]) -> Table:
+    """A report's table as one that the user can open."""
+    columns: dict[str, Any] = {}
+    for each in cells:
+        columns[unique_name(inputs.say(each.header), columns)] = each.values
+    return Table.of(columns)
+
+
+def warn_of_long_horizon(inputs: Inputs, horizon: int, n: int) -> None:
+    if horizon > n / 2:
+        text = msg("{horizon} steps is far ahead for {n} points. Trust the first few most.", horizon=horizon, n=n)
+        inputs.warn("long_horizon", text)
+
+
+def holdout_size(inputs: Inputs, n: int, typed: int | None, usual: int, at_least: int) -> int:
     spare = n - at_least
-    if options.holdout is not None and options.holdout > spare:
+    if typed is not None and typed > spare:
         message = msg(
             "A hold-out of {count} leaves fewer than the {needed} points needed. Hold out at most {spare}.",
-            count=options.holdout,
+            count=typed,
             needed=at_least,
             spare=spare,
         )
         raise InputError(message, "holdout")
-    if options.holdout is not None:
-        return options.holdout
+    if typed is not None:
+        return typed
     if spare < 1:
-        inputs.warn(
-            "too_few_to_validate", msg("There are too few points to hold any out, so the forecast is unchecked.")
-        )
-    return min(max(1, min(options.horizon, n // 5)), spare)
+        inputs.warn("too_few_to_validate", _UNCHECKED)
+    return min(usual, spare)
+
+
+def _hold_out(
+    inputs: Inputs, values: np.ndarray, most: int, predict: Callable[[np.ndarray, int], Prediction], *, is_typed: bool
+) -> Holdout | None:
+    """An automatic hold-out is shortened until the method accepts the points before it."""
+    for count in range(most, 0, -1):
+        history, actual = values[:-count], values[-count:]
+        try:
+            earlier = predict(history, count)
+        except InputError as error:
+            if not is_typed:
+                continue
+            problem = msg("A hold-out of {count} leaves too few points. Hold out fewer.", count=count)
+            raise InputError(sentences(problem, error.message), "holdout") from error
+        naive = core.naive_forecast(history, count, earlier.period)
+        accuracies = core.forecast_accuracy(actual, earlier.forecast), core.forecast_accuracy(actual, naive)
+        return Holdout(actual, earlier, naive, *accuracies)
+    if most:
+        inputs.warn("too_few_to_validate", _UNCHECKED)
+    return None
 
 
 def _holdout_values(holdout: Holdout) -> dict[str, Any]:

@@ -6,38 +6,33 @@ from typing import Annotated, Any
 import numpy as np
 
 from mmdesk.errors import InputError
-from mmdesk.i18n import Text, msg
+from mmdesk.i18n import Message, Text, msg, sentences
 from mmdesk.methods import BaseOptions, Inputs, Rows, fields
 from mmdesk.report import Axis
 from mmdesk.tables.kinds import as_text
 from mmdesk.tables.timeline import Timeline, read_timeline
 
 MAX_HORIZON = 10_000
+TIME = fields.Column(
+    msg("Time"),
+    msg("Years, months or dates. Without it the rows are taken in order."),
+    kinds=fields.ANY_KIND,
+    role="time",
+)
+HORIZON = fields.Integer(msg("Steps ahead"), msg("How many periods to forecast."), at_least=1, at_most=MAX_HORIZON)
+HOLDOUT = fields.Integer(
+    msg("Hold-out points"),
+    msg("The last points are hidden and forecast, to measure the error honestly. 0 turns this off."),
+    at_least=0,
+    advanced=True,
+)
 
 
 class SeriesOptions(BaseOptions):
     column: Annotated[str, fields.Column(msg("Series"), msg("The column to forecast."), role="measure")]
-    time: Annotated[
-        str | None,
-        fields.Column(
-            msg("Time"),
-            msg("Years, months or dates. Without it the rows are taken in order."),
-            kinds=fields.ANY_KIND,
-            role="time",
-        ),
-    ] = None
-    horizon: Annotated[
-        int, fields.Integer(msg("Steps ahead"), msg("How many periods to forecast."), at_least=1, at_most=MAX_HORIZON)
-    ] = 5
-    holdout: Annotated[
-        int | None,
-        fields.Integer(
-            msg("Hold-out points"),
-            msg("The last points are hidden and forecast, to measure the error honestly. 0 turns this off."),
-            at_least=0,
-            advanced=True,
-        ),
-    ] = None
+    time: Annotated[str | None, TIME] = None
+    horizon: Annotated[int, HORIZON] = 5
+    holdout: Annotated[int | None, HOLDOUT] = None
 
 
 @dataclass(frozen=True)
@@ -63,6 +58,11 @@ class Series:
     def time_axis(self) -> Axis:
         return Axis(self.time_name, whole=float(self.step).is_integer())
 
+    def when(self, label: Any) -> Any:
+        """A time's label as it reads in a sentence."""
+        is_counted = self.timeline.unit == "number" and isinstance(self.time_name, Message)
+        return msg("period {number}", number=label) if is_counted else label
+
     def future_x(self, horizon: int) -> np.ndarray:
         return self.timeline.coordinates(self._future_ticks(horizon))
 
@@ -73,30 +73,49 @@ class Series:
         return self.timeline.ticks[-1] + self.step * np.arange(1, horizon + 1)
 
 
-def read_series(inputs: Inputs, options: SeriesOptions, at_least: int) -> Series:
+def read_series(inputs: Inputs, options: SeriesOptions, at_least: int, at_most: int | None = None) -> Series:
     values = inputs.numbers(options.column)
-    inputs.refuse_gaps(options.column)
-    if len(values) < at_least:
+    if at_most is not None and len(values) > at_most:
         message = msg(
-            "At least {needed} points are needed, and “{column}” has {count}.",
-            needed=at_least,
+            "This method takes at most {most} points, and “{column}” has {count}. "
+            "Keep the latest, or sum them over longer periods.",
+            most=at_most,
             column=options.column,
             count=len(values),
         )
         raise InputError(message, "column")
-    rows, timeline, step = order_in_time(inputs, options.time)
-    is_timed = options.time is not None and read_timeline(inputs.table[options.time].cells) is not None
-    labels = as_text(rows.cells(options.time)).to_pylist() if options.time and not is_timed else None
-    time_name: Text = options.time if options.time and is_timed else msg("Period")
+    return series_of(inputs, options.column, values, options.time, at_least)
+
+
+def series_of(inputs: Inputs, column: str, values: np.ndarray, time: str | None, at_least: int) -> Series:
+    """`values` stand for the column's cells, in table order."""
+    inputs.refuse_gaps(column)
+    refuse_short(column, len(values), at_least)
+    rows, timeline, step = order_in_time(inputs, time)
+    is_timed = time is not None and read_timeline(inputs.table[time].cells) is not None
+    labels = as_text(rows.cells(time)).to_pylist() if time and not is_timed else None
+    time_name: Text = time if time and is_timed else msg("Period")
     return Series(
-        options.column,
-        values[rows.positions],
-        rows,
-        timeline,
-        step,
-        time_name,
-        labels or timeline.labels(timeline.ticks),
+        column, values[rows.positions], rows, timeline, step, time_name, labels or timeline.labels(timeline.ticks)
     )
+
+
+def refuse_short(column: str, count: int, at_least: int, field: str = "column") -> None:
+    if count < at_least:
+        message = msg(
+            "At least {needed} points are needed, and “{column}” has {count}.",
+            needed=at_least,
+            column=column,
+            count=count,
+        )
+        raise InputError(message, field)
+
+
+def refuse_nonpositive(series: Series, need: Message, field: str) -> None:
+    if series.values.min() <= 0:
+        place = int(series.values.argmin())
+        where = {"column": series.name, "value": series.values[place], "row": series.rows.positions[place] + 1}
+        raise InputError(sentences(msg("“{column}” has {value:full} in row {row}.", **where), need), field)
 
 
 def order_in_time(inputs: Inputs, time: str | None) -> tuple[Rows, Timeline, float]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import QSize, Qt, QTimer, Signal
 from PySide6.QtWidgets import QLineEdit, QTableWidgetItem, QTreeWidget, QTreeWidgetItem, QWidget
 
 from mmdesk.core import evaluation as core
@@ -151,6 +151,7 @@ class HierarchyEditor(Editor):
         self.tree = QTreeWidget()
         self.tree.setHeaderHidden(True)
         self.tree.setIndentation(14)
+        self._row_height = self.fontMetrics().height() + 6
         self.tree.setToolTip(tip(tr("Click an item for its judgments. Double-click to rename it.")))
         self.tree.currentItemChanged.connect(self._show_judgments)
         self.tree.itemChanged.connect(self._rename)
@@ -199,13 +200,14 @@ class HierarchyEditor(Editor):
             node.setExpanded(path in opened or chosen[: len(path)] == path)
         self.tree.setCurrentItem(self._nodes.get(chosen) or self._nodes[self._draft.top,])
         self.tree.blockSignals(False)
-        self.tree.setFixedHeight(min(max(len(self._nodes), 2), _TREE_ROWS) * self.tree.sizeHintForRow(0) + 6)
+        self.tree.setFixedHeight(min(max(len(self._nodes), 2), _TREE_ROWS) * self._row_height + 6)
         self.problem.hide()
         self._show_judgments()
         self._mark_matrices()
 
     def _grow(self, above: QTreeWidgetItem, path: tuple[str, ...]) -> None:
         node = self._nodes[path] = QTreeWidgetItem(above, [path[-1]])
+        node.setSizeHint(0, QSize(0, self._row_height))
         node.setFlags(node.flags() | Qt.ItemFlag.ItemIsEditable)
         for item in self._draft.children.get(path[-1], ()):
             if item not in path:

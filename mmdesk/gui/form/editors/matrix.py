@@ -160,6 +160,7 @@ class MatrixEditor(Editor):
                 tool("mdi6.table-column-plus-after", tr("Add a column"), lambda: self._grow(0, 1)),
                 tool("mdi6.table-column-remove", tr("Remove the last column"), lambda: self._grow(0, -1)),
             ]
+        tools.append(tool("mdi6.swap-horizontal", tr("Swap rows and columns"), self._transpose))
         tools += [tool("mdi6.content-paste", tr("Paste a whole matrix"), self._paste_whole), enlarge_tool(self)]
         self.setLayout(stack(holder(stack(self.grid, row(self._size, STRETCH, *tools, spacing=0), spacing=3))))
 
@@ -193,6 +194,12 @@ class MatrixEditor(Editor):
     def _grow(self, rows: int, columns: int) -> None:
         self._resize(len(self._cells) + rows, len(self._cells[0]) + columns)
         self.changed.emit()
+
+    def _transpose(self) -> None:
+        self._cells = [list(texts) for texts in zip(*self._cells, strict=True)]
+        if self._field.row_names and self._field.column_names:
+            self._row_names, self._column_names = self._column_names, self._row_names
+        self._grow(0, 0)
 
     def _note_typing(self, item: QTableWidgetItem) -> None:
         down, across, text = item.row() - 1, item.column() - 1, item.text().strip()
