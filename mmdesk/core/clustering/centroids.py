@@ -76,9 +76,9 @@ def scan_k(
     )
 
 
-def fit_kmeans(x: np.ndarray, k: int, settings: KMeansSettings, scan: KScan) -> Partition:
-    """The scan's partition for this K, iterated until no label changes."""
-    partition = scan.partitions.get(k) or _best_of_restarts(x, k, settings)
+def fit_kmeans(x: np.ndarray, k: int, settings: KMeansSettings, scan: KScan | None = None) -> Partition:
+    """The scan's partition for this K, or else a new one, iterated until no label changes."""
+    partition = (scan and scan.partitions.get(k)) or _best_of_restarts(x, k, settings)
     if k == 1 or not settings.samples(len(x)):
         return partition
     return _fit(KMeans(k, init=partition.centers, n_init=1, tol=0), x, settings)

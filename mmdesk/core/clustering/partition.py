@@ -2,10 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
+from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
+Metric = Literal["euclidean", "sqeuclidean", "cityblock", "unsigned_correlation"]
+NOISE = -1
 SILHOUETTE_SAMPLE = 5_000
 _CHUNK_ROWS = 500
 
@@ -24,6 +28,23 @@ class Silhouettes:
 def number_by_appearance(labels: np.ndarray) -> np.ndarray:
     _, first_rows, codes = np.unique(labels, return_index=True, return_inverse=True)
     return np.argsort(np.argsort(first_rows))[codes]
+
+
+def reassigned(original: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Which rows are in another cluster, once the two sets of clusters are paired for the greatest overlap."""
+    overlap = np.zeros((labels.max() + 1, original.max() + 1))
+    clustered = (labels != NOISE) & (original != NOISE)
+    np.add.at(overlap, (labels[clustered], original[clustered]), 1)
+    paired, partners = linear_sum_assignment(overlap, maximize=True)
+    renamed = np.full(len(overlap) + 1, original.max() + 1)
+    renamed[paired], renamed[NOISE] = partners, NOISE
+    return renamed[labels] != original
+
+
+def distances(a: np.ndarray, b: np.ndarray, metric: Metric) -> np.ndarray:
+    if metric != "unsigned_correlation":
+        return cdist(a, b, metric)
+    return (1 - np.abs(1 - cdist(a, b, "correlation"))).round(14).clip(0, 1)
 
 
 def cluster_means(x: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -68,7 +89,7 @@ def separation_indices(x: np.ndarray, labels: np.ndarray) -> tuple[float | None,
 
 
 def silhouettes(
-    x: np.ndarray, partitions: Sequence[np.ndarray], seed: int = 0, metric: str = "euclidean"
+    x: np.ndarray, partitions: Sequence[np.ndarray], seed: int = 0, metric: Metric = "euclidean"
 ) -> list[Silhouettes]:
     """Rousseeuw's (1987) widths for several partitions at once, since the distances are the costly part."""
     rows = np.arange(len(x))
@@ -78,7 +99,7 @@ def silhouettes(
     memberships = [labels[rows, None] == np.unique(labels[rows]) for labels in partitions]
     everyone = np.hstack(memberships).astype(float)
     chunks = np.split(points, range(_CHUNK_ROWS, len(points), _CHUNK_ROWS))
-    sums = np.vstack([cdist(chunk, points, metric) @ everyone for chunk in chunks])
+    sums = np.vstack([distances(chunk, points, metric) @ everyone for chunk in chunks])
     cuts = np.cumsum([member.shape[1] for member in memberships])[:-1]
     by_partition = zip(np.hsplit(sums, cuts), memberships, strict=True)
     return [Silhouettes(rows, _widths(distance_sums, member)) for distance_sums, member in by_partition]

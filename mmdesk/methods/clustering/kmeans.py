@@ -6,12 +6,12 @@ import numpy as np
 
 from mmdesk.core import clustering as core
 from mmdesk.engine.progress import Progress
-from mmdesk.errors import InputError
 from mmdesk.i18n import Message, Text, msg, sentences
 from mmdesk.methods import Example, Inputs, Method, fields
-from mmdesk.methods.clustering.clusters import SILHOUETTE, ClusterOptions, Clusters, read_cloud
+from mmdesk.methods.clustering.cloud import ClusterOptions, noise_test, read_cloud, refuse_excess_k
+from mmdesk.methods.clustering.clusters import CLUSTER_COUNT, SILHOUETTE, Clusters, warn_of_weak_structure
 from mmdesk.methods.clustering.samples import CUSTOMERS
-from mmdesk.report import Axis, Block, Cells, Chart, Formula, Panel, Reading, Report, TableBlock
+from mmdesk.report import Axis, Block, Cells, Chart, Formula, Panel, Report, TableBlock
 from mmdesk.report.marks import Line, Rule
 
 K_RULES = {"elbow": msg("Elbow ratio"), "silhouette": SILHOUETTE, "second_difference": msg("Second difference")}
@@ -20,7 +20,6 @@ ALGORITHMS = {
     "random": msg("Random starts"),
     "bisecting": msg("Bisecting K-means"),
 }
-CLUSTER_COUNT = msg("Number of clusters K")
 WCSS = msg("Within-cluster sum of squares")
 
 
@@ -86,7 +85,6 @@ class Options(ClusterOptions):
             when=fields.When("pca", True),
         ),
     ] = 0.9
-    seed: Annotated[int, fields.SEED] = 0
 
 
 def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
@@ -97,25 +95,20 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
         components = projection.components_for(options.variance_threshold)
         space = np.ascontiguousarray(projection.scores[:, :components])
     distinct = core.count_distinct_rows(space, enough=max(options.k or 0, options.max_k + 1))
-    if options.k is not None and options.k > distinct:
-        message = msg(
-            "K is {k}, but there are only {count} different rows. Choose a smaller K.", k=options.k, count=distinct
-        )
-        raise InputError(message, "k")
+    refuse_excess_k(options.k, distinct)
 
     settings = core.KMeansSettings(options.algorithm, options.restarts, options.max_iterations, options.seed)
     largest_k = min(options.max_k, max(2, cloud.rows.n // 3), distinct)
-    scan = core.scan_k(space, largest_k, distinct, settings, progress.part(0, 0.85))
+    scan_share = 0.1 if options.noise_levels else 0.9
+    scan = core.scan_k(space, largest_k, distinct, settings, progress.part(0, scan_share))
     suggested = scan.suggested()
     k = options.k or suggested[options.k_rule]
     partition = core.fit_kmeans(space, k, settings, scan)
-    progress.report(0.9)
-    clusters = Clusters(
-        cloud, partition.labels, core.silhouettes(space, [partition.labels], options.seed)[0] if k > 1 else None
-    )
+    clusters = Clusters.of(cloud, space, partition.labels, options.seed)
     calinski_harabasz, davies_bouldin = core.separation_indices(space, partition.labels)
 
-    clusters.warn(inputs)
+    warn_of_weak_structure(inputs, clusters.silhouette)
+    clusters.warn_of_lone_rows(inputs)
     if not partition.converged:
         text = msg(
             "The clusters were still changing after {count} iterations. Allow more.", count=options.max_iterations
@@ -131,43 +124,38 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
         ("Calinski-Harabasz", calinski_harabasz),
         ("Davies-Bouldin", davies_bouldin),
     ]
-    return Report(
-        data={
-            **clusters.values(),
-            "wcss": partition.wcss,
-            "calinski_harabasz": calinski_harabasz,
-            "davies_bouldin": davies_bouldin,
-            "components": components,
-            "scan": _scan_values(scan),
-            "suggested_k": suggested,
-        },
-        blocks=[
-            Reading(sentences(_lead(clusters, options), clusters.description())),
-            *clusters.blocks(),
-            *_scan_blocks(scan, k),
-            TableBlock.facts(
-                "indices",
-                msg("Quality of the clustering"),
-                indices,
-                _what_ran(settings, cloud.rows.n, options, components),
-            ),
-            Formula(
-                "objective",
-                WCSS,
-                [r"W(K) = \sum_{c=1}^{K} \sum_{i \in C_c} \sum_{j=1}^{m} \left(x_{ij} - \mu_{cj}\right)^2"],
-            ),
-            Formula("elbow", K_RULES["elbow"], [r"R(K) = \frac{W(K-1) - W(K)}{W(K) - W(K+1)}"]),
-        ],
-        columns=[clusters.column()],
-    )
+    values = {
+        "wcss": partition.wcss,
+        "calinski_harabasz": calinski_harabasz,
+        "davies_bouldin": davies_bouldin,
+        "components": components,
+        "scan": _scan_values(scan),
+        "suggested_k": suggested,
+    }
+    blocks: list[Block] = [
+        *_scan_blocks(scan, k),
+        TableBlock.facts(
+            "indices", msg("Quality of the clustering"), indices, _what_ran(settings, cloud.rows.n, options, components)
+        ),
+        Formula(
+            "objective",
+            WCSS,
+            [r"W(K) = \sum_{c=1}^{K} \sum_{i \in C_c} \sum_{j=1}^{m} \left(x_{ij} - \mu_{cj}\right)^2"],
+        ),
+        Formula("elbow", K_RULES["elbow"], [r"R(K) = \frac{W(K-1) - W(K)}{W(K) - W(K+1)}"]),
+    ]
+
+    def cluster_again(disturbed: np.ndarray) -> np.ndarray:
+        scores = core.principal_scores(disturbed).scores[:, :components] if components else disturbed
+        return core.fit_kmeans(scores, k, settings).labels
+
+    noise = noise_test(cloud, options, partition.labels, cluster_again, progress.part(scan_share, 1))
+    return clusters.report(_lead(clusters, options), values, blocks, noise)
 
 
 def _lead(clusters: Clusters, options: Options) -> Message:
-    return sentences(
-        msg("The {n} rows fall into {k} {k:cluster|clusters}.", n=len(clusters.labels), k=len(clusters.sizes)),
-        msg("K was chosen by the rule “{rule}”.", rule=K_RULES[options.k_rule]) if options.k is None else None,
-        msg("The mean silhouette is {value}.", value=clusters.silhouette) if clusters.silhouettes else None,
-    )
+    rule = msg("K was chosen by the rule “{rule}”.", rule=K_RULES[options.k_rule]) if options.k is None else None
+    return sentences(clusters.summary(), rule, clusters.silhouette_sentence())
 
 
 def _what_ran(settings: core.KMeansSettings, n: int, options: Options, components: int | None) -> Message:

@@ -70,7 +70,7 @@ def roc_chart(curves: Sequence[NamedCurve], note: Text | None = None, *, marks_b
         marks.append(Line(entry.id, across, up, markers=False, label=label))
     if marks_best:
         best = np.array([_best_point(entry.curve) for entry in curves])
-        marks.append(Points("best", *best.T, shape="center", tone="strong", label=msg("Best threshold")))
+        marks.append(Points("best", best[:, 0], best[:, 1], shape="center", tone="strong", label=msg("Best threshold")))
     across_axis, up_axis = (
         Axis(msg("False-positive rate (1 - specificity)")),
         Axis(msg("True-positive rate (sensitivity)")),

@@ -1,0 +1,106 @@
+"""Agglomerative clustering, its cuts and its dendrogram."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.cluster import hierarchy
+from scipy.spatial.distance import pdist, squareform
+
+from mmdesk.core.clustering.partition import Metric, distances, number_by_appearance, silhouettes
+
+_MOST_AUTOMATIC = 10
+
+
+@dataclass(frozen=True)
+class Dendrogram:
+    links: np.ndarray
+    """The four corners of each ∩ as (position, height). The ends stand at positions 0, 1, 2 and so on."""
+    end_members: np.ndarray
+    """The first row under each end."""
+    end_sizes: np.ndarray
+
+
+@dataclass(frozen=True)
+class Hierarchy:
+    merges: np.ndarray
+    """SciPy's linkage matrix: the two parts, the height and the size of each merge."""
+
+    @property
+    def count(self) -> int:
+        return len(self.merges) + 1
+
+    @property
+    def heights(self) -> np.ndarray:
+        return self.merges[:, 2]
+
+    def cut(self, k: int) -> np.ndarray:
+        """Undoes the last k - 1 merges, which gives k clusters even where heights tie."""
+        owner = np.arange(2 * self.count - 1)
+        for step in reversed(range(self.count - k)):
+            owner[self.merges[step, :2].astype(int)] = owner[self.count + step]
+        return number_by_appearance(owner[: self.count])
+
+    def cut_height(self, k: int) -> float:
+        padded = np.r_[0, self.heights, 1.1 * self.heights[-1]]
+        return float(padded[self.count - k : self.count - k + 2].mean())
+
+    def is_tied(self, k: int) -> bool:
+        if not 1 < k < self.count:
+            return False
+        below, above = self.heights[self.count - k - 1 : self.count - k + 1]
+        return bool(above - below <= 1e-9 * above)
+
+    def first_members(self) -> np.ndarray:
+        """The earliest row of each leaf and of each merge."""
+        first = np.arange(2 * self.count - 1)
+        for step, parts in enumerate(self.merges[:, :2].astype(int)):
+            first[self.count + step] = first[parts].min()
+        return first
+
+    def dendrogram(self, end_count: int) -> Dendrogram:
+        """Of the merges that join the top `end_count` branches."""
+        lowest_drawn = 2 * self.count - end_count
+        links, ends = [], []
+
+        def place(node: int) -> tuple[float, float]:
+            if node < lowest_drawn:
+                ends.append(node)
+                return len(ends) - 1, 0.0
+            *parts, height, _ = self.merges[node - self.count]
+            left, right = (place(int(part)) for part in parts)
+            links.append([left, (left[0], height), (right[0], height), right])
+            return (left[0] + right[0]) / 2, height
+
+        place(2 * self.count - 2)
+        first, sizes = self.first_members(), np.r_[np.ones(self.count), self.merges[:, 3]].astype(int)
+        return Dendrogram(np.array(links), first[ends], sizes[ends])
+
+
+def agglomerate(x: np.ndarray, linkage: str, metric: Metric) -> Hierarchy:
+    return Hierarchy(hierarchy.linkage(_condensed(x, metric), linkage))
+
+
+def cophenetic_correlation(tree: Hierarchy, x: np.ndarray, metric: Metric) -> float | None:
+    """Works in place, since each of the two vectors takes 400 MB at 10,000 rows."""
+    direct, joined = _condensed(x, metric), hierarchy.cophenet(tree.merges)
+    for vector in (direct, joined):
+        if np.ptp(vector) <= 1e-12 * vector.max():
+            return None
+        vector /= vector.max()
+        vector -= vector.mean()
+    return float(direct @ joined / np.sqrt((direct @ direct) * (joined @ joined)))
+
+
+def silhouettes_by_k(tree: Hierarchy, x: np.ndarray, metric: Metric, distinct: int, seed: int) -> dict[int, float]:
+    candidates = range(2, max(2, min(_MOST_AUTOMATIC, tree.count - 1, distinct)) + 1)
+    widths = silhouettes(x, [tree.cut(k) for k in candidates], seed, metric)
+    return {k: width.mean for k, width in zip(candidates, widths, strict=True)}
+
+
+def best_cut(tree: Hierarchy, scores: dict[int, float]) -> int:
+    clear = [k for k in scores if not tree.is_tied(k)]
+    return max(clear or list(scores), key=lambda k: round(scores[k], 12))
+
+
+def _condensed(x: np.ndarray, metric: Metric) -> np.ndarray:
+    return squareform(distances(x, x, metric), checks=False) if metric == "unsigned_correlation" else pdist(x, metric)

@@ -1,0 +1,198 @@
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Annotated, Any, Literal
+
+import numpy as np
+import pyarrow as pa
+
+from mmdesk.core import clustering as core
+from mmdesk.engine.progress import Progress
+from mmdesk.errors import InputError
+from mmdesk.i18n import Message, Text, listing, msg, sentences
+from mmdesk.methods import Example, Inputs, Method, RowNames, fields
+from mmdesk.methods.clustering.cloud import Cloud, ClusterOptions, noise_test, read_cloud, refuse_excess_k
+from mmdesk.methods.clustering.clusters import CLUSTER_COUNT, SILHOUETTE, Clusters, size_table, warn_of_weak_structure
+from mmdesk.methods.clustering.dendrogram import dendrogram_chart, height_chart, merge_table
+from mmdesk.methods.clustering.samples import CITIES
+from mmdesk.methods.learning.noise import NoiseResult
+from mmdesk.report import Block, Reading, Report, TableBlock
+
+MOST_ROWS = 10_000
+LINKAGES = {
+    "ward": msg("Ward's method"),
+    "average": msg("Average linkage"),
+    "complete": msg("Complete linkage"),
+    "single": msg("Single linkage"),
+}
+DISTANCES = {
+    "euclidean": msg("Euclidean distance"),
+    "squared_euclidean": msg("Squared Euclidean distance"),
+    "manhattan": msg("Manhattan distance"),
+}
+_METRICS: dict[str, core.Metric] = {
+    "euclidean": "euclidean",
+    "squared_euclidean": "sqeuclidean",
+    "manhattan": "cityblock",
+}
+
+
+class Options(ClusterOptions):
+    cluster: Annotated[
+        Literal["rows", "columns"],
+        fields.Choice(
+            msg("What to cluster"),
+            msg("Columns are alike when they are strongly correlated, in either direction."),
+            {"rows": msg("Rows (Q type)"), "columns": msg("Columns (R type)")},
+        ),
+    ] = "rows"
+    k: Annotated[
+        int | None,
+        fields.Integer(
+            CLUSTER_COUNT, msg("Leave it automatic to have it chosen from the data."), at_least=1, at_most=MOST_ROWS
+        ),
+    ] = None
+    linkage: Annotated[
+        Literal["ward", "average", "complete", "single"] | None,
+        fields.Choice(
+            msg("Distance between clusters"),
+            msg("Automatic is Ward's method for Euclidean rows, and else average linkage."),
+            {None: msg("Automatic"), **LINKAGES},
+        ),
+    ] = None
+    distance: Annotated[
+        Literal["euclidean", "squared_euclidean", "manhattan"],
+        fields.Choice(
+            msg("Distance between rows"),
+            msg("SPSS's default is squared Euclidean with average linkage, not standardized."),
+            DISTANCES,
+            advanced=True,
+            when=fields.When("cluster", "rows"),
+        ),
+    ] = "euclidean"
+
+
+def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
+    by_rows = options.cluster == "rows"
+    metric: core.Metric = _METRICS[options.distance] if by_rows else "unsigned_correlation"
+    linkage = options.linkage or ("ward" if metric == "euclidean" else "average")
+    if linkage == "ward" and metric != "euclidean":
+        raise InputError(
+            msg("Ward's method (ward) needs Euclidean distances between rows. Choose another linkage."), "linkage"
+        )
+    cloud = read_cloud(inputs, options)
+    names, distinct = _rows_to_cluster(cloud, options) if by_rows else _columns_to_cluster(inputs, cloud, options)
+    points = cloud.space if by_rows else cloud.space.T
+    tree = core.agglomerate(points, linkage, metric)
+    progress.report(0.1)
+    scores = core.silhouettes_by_k(tree, points, metric, distinct, options.seed)
+    k = options.k or core.best_cut(tree, scores)
+    labels, cophenetic = tree.cut(k), core.cophenetic_correlation(tree, points, metric)
+    clusters = Clusters.of(cloud, points, labels, options.seed, metric)
+    warn_of_weak_structure(inputs, clusters.silhouette)
+    if tree.is_tied(k):
+        text = msg("The merges on both sides of the cut are equally high, so other {k} clusters would do as well.", k=k)
+        inputs.warn("tied_cut", text)
+
+    def cluster_again(space: np.ndarray) -> np.ndarray:
+        return core.agglomerate(space if by_rows else space.T, linkage, metric).cut(k)
+
+    noise = noise_test(cloud, options, labels, cluster_again, progress.part(0.2, 1))
+    how = sentences(
+        msg(
+            "{linkage}; {distance}.",
+            linkage=LINKAGES[linkage],
+            distance=DISTANCES[options.distance] if by_rows else "1 − |r|",
+        ),
+        msg("The columns were standardized.") if options.standardize and by_rows else None,
+    )
+    facts: list[tuple[Text, Any]] = [(SILHOUETTE, clusters.silhouette), (msg("Cophenetic correlation"), cophenetic)]
+    drawing = dendrogram_chart(tree, labels, names, how)
+    blocks: list[Block] = [
+        height_chart(tree, scores, k),
+        merge_table(tree, names),
+        TableBlock.facts("indices", msg("Quality of the clustering"), facts, how),
+    ]
+    values = {"heights": tree.heights, "cophenetic_correlation": cophenetic}
+    choice = sentences(
+        msg("K was chosen by the rule “{rule}”.", rule=SILHOUETTE) if options.k is None else None,
+        clusters.silhouette_sentence(),
+    )
+    if not by_rows:
+        return _column_report(
+            clusters, choice, values, [drawing, *blocks], noise and replace(noise, rows=None, names=names)
+        )
+    clusters.warn_of_lone_rows(inputs)
+    return clusters.report(sentences(clusters.summary(), choice), values, blocks, noise, leading=[drawing])
+
+
+def _rows_to_cluster(cloud: Cloud, options: Options) -> tuple[RowNames, int]:
+    if cloud.rows.n > MOST_ROWS:
+        message = msg(
+            "Hierarchical clustering takes at most {limit} rows, and there are {count}. Use K-means (kmeans).",
+            limit=MOST_ROWS,
+            count=cloud.rows.n,
+        )
+        raise InputError(message)
+    distinct = core.count_distinct_rows(cloud.space, enough=max(options.k or 0, 10))
+    refuse_excess_k(options.k, distinct)
+    return cloud.names, distinct
+
+
+def _columns_to_cluster(inputs: Inputs, cloud: Cloud, options: Options) -> tuple[RowNames, int]:
+    columns = cloud.varying_columns
+    if len(columns) < 2:
+        raise InputError(msg("Clustering columns needs at least two whose values differ."), "columns")
+    if options.k and options.k > len(columns):
+        message = msg(
+            "K is {k}, but there are only {count} columns. Choose a smaller K.", k=options.k, count=len(columns)
+        )
+        raise InputError(message, "k")
+    return RowNames(inputs.say(msg("Variable")), pa.array(columns)), len(columns)
+
+
+def _column_report(
+    clusters: Clusters, choice: Message, values: dict[str, Any], blocks: list[Block], noise: NoiseResult | None
+) -> Report:
+    cloud, sizes = clusters.cloud, clusters.sizes
+    numbers = dict(zip(cloud.varying_columns, clusters.labels + 1, strict=True))
+    members = [[name for name, own in numbers.items() if own == number] for number in range(1, len(sizes) + 1)]
+    reading = sentences(
+        msg(
+            "The {count} columns fall into {k} {k:cluster|clusters}: {groups}.",
+            count=len(numbers),
+            k=len(sizes),
+            groups=listing(Message("({names})", {"names": listing(names, 5)}) for names in members),
+        ),
+        choice,
+        noise.reading() if noise else None,
+    )
+    table = size_table(sizes, len(numbers), [listing(names, 50) for names in members])
+    return Report(
+        data={
+            "n": cloud.rows.n,
+            "k": len(sizes),
+            "labels": {name: numbers.get(name) for name in cloud.columns},
+            "sizes": sizes,
+            "centers": None,
+            "silhouette": clusters.silhouette,
+            **values,
+            "noise_test": noise.values() if noise else None,
+        },
+        blocks=[Reading(reading), table, *blocks, *(noise.blocks() if noise else ())],
+    )
+
+
+_CITY_COLUMNS = ["GDP per person", "Share of services", "Share of industry", "Fine particles", "Green cover", "Patents"]
+METHOD = Method(
+    id="hierarchical_clustering",
+    name=msg("Hierarchical clustering"),
+    summary=msg("Merges the most similar rows or columns step by step, and draws the merges as a dendrogram."),
+    aliases=("dendrogram", "Ward", "层次聚类", "分层聚类", "谱系图", "Q型聚类", "R型聚类", "变量聚类"),
+    options=Options,
+    run=run,
+    examples=[
+        Example({"columns": _CITY_COLUMNS, "label": "City"}, CITIES, msg("Rows (Q type)")),
+        Example({"columns": _CITY_COLUMNS, "cluster": "columns"}, CITIES, msg("Columns (R type)")),
+    ],
+)

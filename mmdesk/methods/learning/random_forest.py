@@ -1,0 +1,112 @@
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Annotated
+
+import numpy as np
+
+from mmdesk.core import learning as core
+from mmdesk.engine.progress import Progress
+from mmdesk.i18n import msg
+from mmdesk.methods import Example, Inputs, Method, fields
+from mmdesk.methods.learning import samples, score_blocks
+from mmdesk.methods.learning.options import (
+    BALANCE_CLASSES,
+    MAX_DEPTH,
+    MIN_LEAF,
+    LearnerOptions,
+)
+from mmdesk.methods.learning.recipe import Recipe
+from mmdesk.methods.learning.study import Study, study_of
+from mmdesk.methods.learning.study_report import study_report
+from mmdesk.report import Axis, Block, Chart, Panel, Report, TableBlock
+from mmdesk.report.marks import Bars, Line, Mark
+
+_FEATURES_TRACED = 4
+_CLASSES_TRACED = 6
+
+
+class Options(LearnerOptions):
+    trees: Annotated[
+        int,
+        fields.Integer(msg("Number of trees"), msg("More trees are steadier, and slower."), at_least=1, at_most=5_000),
+    ] = 200
+    max_features: Annotated[
+        int | None,
+        fields.Integer(
+            msg("Columns tried at a split"),
+            msg("Automatic is the square root of their number for classes, and a third for amounts."),
+            at_least=1,
+            advanced=True,
+        ),
+    ] = None
+    max_depth: Annotated[
+        int | None, fields.Integer(MAX_DEPTH, msg("Automatic sets no limit."), at_least=1, at_most=1_000, advanced=True)
+    ] = None
+    min_leaf: Annotated[
+        int,
+        fields.Integer(MIN_LEAF, msg("Larger leaves smooth out noise."), at_least=1, at_most=100_000, advanced=True),
+    ] = 1
+    balance_classes: Annotated[bool, BALANCE_CLASSES] = False
+
+
+def recipe(options: Options) -> Recipe:
+    return Recipe(METHOD.id, METHOD.name, core.Forest(**options.settings()), most_rows=100_000)
+
+
+def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
+    study = study_of(inputs, options, recipe(options), progress)
+    # The bags ignore groups and time, so with either they would flatter the forest.
+    bags = None if options.group or options.scheme == "time" else study.model.out_of_bag(study.problem.data)
+    blocks = [*(_bag_blocks(study, bags) if bags else ()), _dependence_chart(study)]
+    remark = msg("Near-perfect training scores are normal for a forest, and prove nothing.")
+    return study_report(study, blocks, {"oob": bags.metrics if bags else None}, remark)
+
+
+def _bag_blocks(study: Study, bags: core.OutOfBag) -> list[Block]:
+    facts = [(name, score_blocks.figure(bags.metrics, key)) for key, name in score_blocks.metric_names(study).items()]
+    note = msg("Each row is predicted by the trees that never saw it, about 36.8% of them.")
+    measure = score_blocks.ERROR_RATE if study.problem.target.classes else "RMSE"
+    line = Line("oob", bags.trees, bags.errors, markers=False)
+    panel = Panel([line], Axis(msg("Number of trees"), whole=True), Axis(measure))
+    return [
+        TableBlock.facts("oob", msg("Out-of-bag performance"), facts, note),
+        Chart.of("oob_chart", msg("Out-of-bag error against the number of trees"), panel),
+    ]
+
+
+def _dependence_chart(study: Study) -> Chart:
+    problem, classes = study.problem, study.problem.target.classes
+    order = range(len(problem.features)) if study.importance is None else np.argsort(-study.importance, kind="stable")
+    series: Sequence[tuple[int, str | None]] = list(enumerate(classes))[
+        1 if len(classes) == 2 else 0 : _CLASSES_TRACED
+    ] or [(0, None)]
+    answer = Axis(msg("Mean probability") if classes else problem.target.name)
+    panels = []
+    for index in order[:_FEATURES_TRACED]:
+        feature, dependence = problem.features[index], core.partial_dependence(study.model, problem.data, index)
+        marks: list[Mark] = []
+        for code, name in series:
+            means = dependence.means[:, code]
+            if feature.levels is None:
+                marks.append(Line(f"class_{code + 1}", dependence.grid, means, markers=len(means) < 6, label=name))
+            else:
+                marks.append(Bars(f"class_{code + 1}", means, label=name))
+        levels = None if feature.levels is None else [feature.said(code) for code in dependence.grid]
+        panels.append(Panel(marks, Axis(feature.name, levels), answer))
+    note = msg("The mean prediction when one feature is set to each value and the others stay as they are.")
+    return Chart("dependence", msg("Partial dependence"), panels, share_y=True, note=note)
+
+
+METHOD = Method(
+    id="random_forest",
+    name=msg("Random forest"),
+    summary=msg("Averages many decision trees. Accurate with little tuning, and shows which features matter."),
+    aliases=("RF", "bagging", "OOB", "袋外误差", "特征重要性"),
+    options=Options,
+    run=run,
+    examples=[
+        Example({**samples.TEA_OPTIONS, "trees": 60}, samples.TEA, msg("Predicting a class")),
+        Example({**samples.BUILDING_OPTIONS, "trees": 60}, samples.BUILDING, msg("Predicting an amount")),
+    ],
+)
