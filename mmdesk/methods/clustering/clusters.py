@@ -212,11 +212,20 @@ class Clusters:
             marks.append(Points(cluster_id(index), *points.T, label=cluster_name(index) if named else None))
         if not self._inside.all():
             marks.append(
-                Points("noise", plane[~self._inside, 0], plane[~self._inside, 1], shape="cross", tone="muted", label=msg("Noise points"))
+                Points(
+                    "noise",
+                    plane[~self._inside, 0],
+                    plane[~self._inside, 1],
+                    shape="cross",
+                    tone="muted",
+                    label=msg("Noise points"),
+                )
             )
         if len(self.sizes):
             centers = self._means(plane)[self._largest(_MOST_PROFILED)]
-            marks.append(Points("centers", centers[:, 0], centers[:, 1], shape="center", tone="strong", label=msg("Centers")))
+            marks.append(
+                Points("centers", centers[:, 0], centers[:, 1], shape="center", tone="strong", label=msg("Centers"))
+            )
         return Chart("scatter", msg("The clusters"), [Panel(marks, Axis(across), Axis(up))], height_cm=9.5)
 
     def _silhouette_chart(self, silhouettes: core.Silhouettes) -> Chart:

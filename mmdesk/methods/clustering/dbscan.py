@@ -35,9 +35,7 @@ class Options(ClusterOptions):
         int | None,
         fields.Integer(
             MIN_POINTS,
-            msg(
-                "The rows within the radius that make a core row. Automatic is twice the columns, at least 6."
-            ),
+            msg("The rows within the radius that make a core row. Automatic is twice the columns, at least 6."),
             at_least=1,
         ),
     ] = None

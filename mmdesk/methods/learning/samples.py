@@ -29,7 +29,7 @@ LOANS = Sample(
     "loan_decisions",
     msg("Decisions on loan applications"),
     words=(
-        msg("Employment"),
+        msg("Employment", "applicant"),
         msg("Salaried"),
         msg("Self-employed"),
         msg("Unemployed"),

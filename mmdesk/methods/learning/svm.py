@@ -123,11 +123,33 @@ def _margins(study: Study, plane: core.Plane) -> list[Mark]:
         decisions = plane.predicted.scores[:, 1]
         boundary = plane.contour(decisions, 0)
         margins = np.vstack([plane.contour(decisions, -1), [[np.nan, np.nan]], plane.contour(decisions, 1)])
-        marks.append(Line("boundary", boundary[:, 0], boundary[:, 1], markers=False, dashed=False, tone="strong", label=msg("Boundary")))
-        marks.append(Line("margins", margins[:, 0], margins[:, 1], markers=False, dashed=True, tone="muted", label=msg("Margins", "svm")))
+        marks.append(
+            Line(
+                "boundary",
+                boundary[:, 0],
+                boundary[:, 1],
+                markers=False,
+                dashed=False,
+                tone="strong",
+                label=msg("Boundary"),
+            )
+        )
+        marks.append(
+            Line(
+                "margins",
+                margins[:, 0],
+                margins[:, 1],
+                markers=False,
+                dashed=True,
+                tone="muted",
+                label=msg("Margins", "svm"),
+            )
+        )
     if len(study.model.support) <= _MOST_RINGED:
         vectors = study.problem.data.features.cells[study.model.support]
-        marks.append(Points("support", vectors[:, 0], vectors[:, 1], shape="ring", tone="strong", label=msg("Support vectors")))
+        marks.append(
+            Points("support", vectors[:, 0], vectors[:, 1], shape="ring", tone="strong", label=msg("Support vectors"))
+        )
     return marks
 
 
