@@ -1,3 +1,5 @@
+from .aggregates import aggregate as aggregate
+from .aggregates import group_quantiles as group_quantiles
 from .keys import Coded as Coded
 from .keys import code_counts as code_counts
 from .keys import combined_codes as combined_codes
