@@ -31,6 +31,7 @@ from mmdesk.gui.widgets import (
 )
 from mmdesk.i18n import msg, tr
 from mmdesk.project import operations
+from mmdesk.project.agreement import ranking_agreement
 from mmdesk.project.model import Figure, Step
 from mmdesk.project.pages import Page, page_of
 from mmdesk.report import Chart, ChartEdits
@@ -145,7 +146,10 @@ class ResultsPane(QStackedWidget):
         self._live_page = stack(margin=26, spacing=12)
         hint = tr("Choose a method, fill in its form and press Run. The report appears here.")
         self.addWidget(empty_state("mdi6.file-chart-outline", tr("No results yet"), hint))
-        self.addWidget(self._pair)
+        self._agreement = label(role="reading")
+        pair = stack(self._agreement, self._pair, spacing=0)
+        pair.setStretch(1, 1)
+        self.addWidget(holder(pair))
         self.addWidget(holder(self._live_page, "paper"))
         session.changed.connect(self._refresh)
         session.runs.progressed.connect(self._show_live)
@@ -161,6 +165,9 @@ class ResultsPane(QStackedWidget):
         self.setCurrentIndex(int(session.item_id is not None))
         if session.item_id:
             self.main.show_item(session.item_id)
+        agreement = ranking_agreement(session.project, session.item_id or "", session.compared_id or "")
+        self._agreement.setText(str(agreement or ""))
+        self._agreement.setVisible(agreement is not None)
         if session.compared_id:
             self.beside.show_item(session.compared_id)
             if self.beside.isHidden():
