@@ -158,9 +158,10 @@ def ours(case, seed):
 
 
 def evaluations_of(case):
-    with mock.patch.object(Problem, "measure", autospec=True, side_effect=Problem.measure) as measure:
-        with mock.patch("mmdesk.methods.optimization.search_report.landscape_charts", return_value=[]):
-            ours(case, 0)
+    counting = mock.patch.object(Problem, "measure", autospec=True, side_effect=Problem.measure)
+    without_plot = mock.patch("mmdesk.methods.optimization.search_report.landscape_charts", return_value=[])
+    with counting as measure, without_plot:
+        ours(case, 0)
     return sum(call.args[1].shape[1] for call in measure.call_args_list)
 
 
