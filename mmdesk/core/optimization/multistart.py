@@ -88,23 +88,23 @@ def _local_optima(problem: Problem, descents: list[Descent]) -> tuple[Population
     leaders: list[Population] = []
     arrivals: list[int] = []
     for group in group_optima(problem, found):
+        if len(leaders) == MOST_OPTIMA:
+            break
         leader = found.take(group[:1])
-        downhill = next((place for place, better in enumerate(leaders) if _slides(problem, leader, better)), None)
-        if downhill is not None:
-            arrivals[downhill] += len(group)
-        elif not leaders or any(descents[member].converged for member in group):
+        has_settled = any(descents[member].converged for member in group)
+        if not leaders or (has_settled and not any(_slides(problem, leader, better) for better in leaders)):
             leaders.append(tidied(problem, leader))
             arrivals.append(len(group))
-    return joined(found.take(np.empty(0, dtype=int)), *leaders[:MOST_OPTIMA]), arrivals[:MOST_OPTIMA]
+    return joined(found.take(np.empty(0, dtype=int)), *leaders), arrivals
 
 
 def _slides(problem: Problem, stalled: Population, better: Population) -> bool:
-    """Whether the straight way to a better point falls all along, as it does from a point that stalled on a kink."""
+    """Whether the straight way to a better point never rises, as from a start that stalled on a kink or a plain."""
     shares = np.concatenate([[1e-3, 1e-2], np.linspace(0.05, 1, 20)])
     path = problem.score(stalled.points + shares * (better.points - stalled.points))
     if path.violations.any() or stalled.cost - better.cost <= 1e-9 * abs(better.cost):
         return False
-    return bool(np.all(np.diff(path.costs, prepend=stalled.cost) < 0))
+    return bool(np.all(np.diff(path.costs, prepend=stalled.cost) <= 0))
 
 
 def _objectives_differ(problem: Problem, optima: Population, rng: np.random.Generator) -> bool:

@@ -44,7 +44,7 @@ class Options(SearchOptions):
     variant: Annotated[
         Literal["adaptive", "classic"],
         fields.Choice(
-            msg("Variant"),
+            msg("Variant", "of an algorithm"),
             msg("The adaptive one finds better answers. The classic one runs exactly the operators that you choose."),
             {"adaptive": msg("Adaptive"), "classic": msg("Classic")},
         ),

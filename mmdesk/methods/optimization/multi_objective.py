@@ -189,7 +189,7 @@ def _method_blocks(problem: core.Problem, options: Options, weights: np.ndarray)
     note = msg("I marks the ideal and N the nadir: the best and the worst value of each objective on the front.")
     return [
         TableBlock.pairs("settings", msg("Settings"), settings),
-        Remark("method", sentences(description, handling_in_words(problem))),
+        Remark("method", sentences(description, *handling_in_words(problem))),
         Formula("compromise_rule", msg("How the compromise is chosen"), [rule], note=note),
     ]
 

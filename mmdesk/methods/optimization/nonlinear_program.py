@@ -44,9 +44,7 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
         arrivals = Cells(msg("Starts that reached it"), found.arrivals)
         blocks[:0] = [*landscape_charts(problem, found.optima), optima_table(problem, found.optima, arrivals)]
         if not problem.is_integer.any():
-            reading.append(
-                msg("It was reached from {count} of {total} starts.", count=found.arrivals[0], total=found.starts)
-            )
+            reading.append(msg("Of {total} starts, {count} got there.", count=found.arrivals[0], total=found.starts))
         reading.append(NOT_PROVED)
         if found.objectives_differ:
             text = msg("The starts ended at different local optima. The best is reported, and a better one may exist.")

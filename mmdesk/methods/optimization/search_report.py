@@ -116,7 +116,7 @@ def search_report(
     if study.last.answer is not None:
         shared += [_spread(objectives, found, sign), *landscape_charts(problem, found.optima)]
     all_settings = [*settings, *settings_of(options, "runs", "polish", "seed")]
-    method = sentences(description, handling_in_words(problem), _polish_in_words(problem) if options.polish else None)
+    method = sentences(description, *handling_in_words(problem), _polish_in_words(problem) if options.polish else None)
     _warn(inputs, study)
     return model_report(
         inputs,
@@ -143,14 +143,13 @@ def settings_of(options: Any, *names: str) -> list[Setting]:
     return settings
 
 
-def handling_in_words(problem: core.Problem) -> Message:
-    is_repaired = problem.is_equality.any() and not problem.is_integer.all()
-    return sentences(
-        msg("Integer variables are searched half a unit beyond their bounds and rounded.")
-        if problem.is_integer.any()
-        else None,
-        msg("Each new point is moved onto the equalities by up to 10 Gauss-Newton steps.") if is_repaired else None,
-    )
+def handling_in_words(problem: core.Problem) -> list[Message]:
+    said = []
+    if problem.is_integer.any():
+        said.append(msg("Integer variables are searched half a unit beyond their bounds and rounded."))
+    if problem.is_equality.any() and not problem.is_integer.all():
+        said.append(msg("Each new point is moved onto the equalities by up to 10 Gauss-Newton steps."))
+    return said
 
 
 def _search(
@@ -235,8 +234,14 @@ def _reading(study: Study[core.Search], searched: float, options: SearchOptions)
             )
         else:
             polishing = msg("Polishing added nothing.")
-    agreement = msg("It was reached in {count} of {total} runs.", count=found.agreeing_runs, total=len(found.runs))
-    return [agreement if len(found.runs) > 1 else None, polishing, NOT_PROVED]
+    agreement = msg("Of {total} independent runs, {count} got there.", count=found.agreeing_runs, total=len(found.runs))
+    others = msg("In all, {count} distinct optima were found.", count=len(found.optima))
+    return [
+        agreement if len(found.runs) > 1 else None,
+        others if len(found.optima) > 1 else None,
+        polishing,
+        NOT_PROVED,
+    ]
 
 
 def _polish_in_words(problem: core.Problem) -> Message:

@@ -44,7 +44,14 @@ def test_hock_and_schittkowski_problem_71(method):
 
 @pytest.mark.parametrize(
     ("objective", "expected"),
-    [("1e-9(x-3)^2", 3), ("1e9(x-3)^2", 3), ("abs(x-3)", 3), ("x ln(x)", 1 / np.e), ("(x-1e6)^2", 1e6)],
+    [
+        ("1e-9(x-3)^2", 3),
+        ("1e9(x-3)^2", 3),
+        ("abs(x-3)", 3),
+        ("x ln(x)", 1 / np.e),
+        ("(x-1e6)^2", 1e6),
+        ("-exp(-(x-3)²)", 3),
+    ],
 )
 def test_scale_kinks_and_undefined_points_do_not_mislead_the_local_solver(objective, expected):
     report = solve("nonlinear_program", "x", f"min {objective}", restarts=8)

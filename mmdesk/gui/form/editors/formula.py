@@ -41,7 +41,7 @@ class FormulaEditor(Editor):
         self._options: Mapping[str, Any] = {}
         self._missing: list[str] = []
         self.box = FormulaBox(self._field.dialect, context.table.names, self._field.lines, self._names)
-        self.box.setPlaceholderText(self._field.hint)
+        self.box.setPlaceholderText(self._field.hint and tr("e.g. {formula}", formula=self._field.hint))
         self._text = ""
         self.box.textChanged.connect(self._note_change)
         self.insert_button = link(tr("Insert…"), self._offer_insertions)

@@ -176,7 +176,8 @@ class _Highlighter(QSyntaxHighlighter):
     def _role(self, token: Token, following: Token | None) -> str:
         if token.kind != "name":
             return token.kind
-        if token.word in self._dialect.functions and following and following.word == "(":
+        is_call = following is not None and following.word == "(" and following.start == token.end
+        if is_call and token.word in self._dialect.functions:
             return "function"
         if token.word in KEYWORDS or token.word in self._dialect.reserved:
             return "keyword"
