@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mmdesk.core.multivariate.dimensions import fewest_reaching, leading_signs
+
 
 @dataclass(frozen=True)
 class Projection:
@@ -12,8 +14,7 @@ class Projection:
     variance_shares: np.ndarray
 
     def components_for(self, share: float) -> int:
-        reached = np.cumsum(self.variance_shares) >= share - 1e-12
-        return int(reached.argmax()) + 1
+        return fewest_reaching(self.variance_shares, share)
 
 
 def z_scores(x: np.ndarray) -> np.ndarray:
@@ -26,8 +27,7 @@ def principal_scores(x: np.ndarray) -> Projection:
     centered = x - x.mean(axis=0)
     variances, vectors = np.linalg.eigh(centered.T @ centered)
     variances, vectors = np.maximum(variances[::-1], 0), vectors[:, ::-1]
-    largest = vectors[np.abs(vectors).argmax(axis=0), np.arange(len(vectors))]
-    return Projection(centered @ (vectors * np.sign(largest)), variances / variances.sum())
+    return Projection(centered @ (vectors * leading_signs(vectors)), variances / variances.sum())
 
 
 def count_distinct_rows(x: np.ndarray, enough: int) -> int:

@@ -8,10 +8,10 @@ import numpy as np
 
 from mmdesk.core import multivariate as core
 from mmdesk.i18n import Message, Text, listing, msg, sentences
-from mmdesk.methods.multivariate import presenting, reduction
+from mmdesk.methods.multivariate import loading_plots, presenting, reduction
 from mmdesk.methods.multivariate.reduction import Measures
-from mmdesk.report import Axis, Cells, Chart, Panel, TableBlock
-from mmdesk.report.marks import Mark, Points, Rule
+from mmdesk.report import Axis, Cells, Chart, TableBlock
+from mmdesk.report.marks import Points, Rule
 
 EXTRACTIONS = {
     "principal": msg("Principal components", "extraction"),
@@ -120,13 +120,16 @@ class Solution:
         heat_map = presenting.loading_heat_map([marked[row] for row in self.order], self.names, loadings[self.order])
         if len(self.names) < 2:
             return [heat_map]
-        marks: list[Mark] = [
+        plane = loadings[:, :2]
+        under = [
             Rule("across", "y", 0, tone="muted"),
             Rule("up", "x", 0, tone="muted"),
-            Points("columns", loadings[:, 0], loadings[:, 1], names=marked),
+            Points("columns", plane[:, 0], plane[:, 1]),
         ]
-        panel = Panel(marks, Axis(self.names[0]), Axis(self.names[1]))
-        return [heat_map, Chart("loading_plot", msg("Loadings on the first two factors"), [panel], height_cm=10)]
+        shown = loading_plots.longest(plane)
+        panel = loading_plots.named_panel(self.measures, shown, plane[shown], under, plane, Axis("F1"), Axis("F2"))
+        title, note = msg("Loadings on the first two factors"), loading_plots.naming_note(len(plane))
+        return [heat_map, Chart("loading_plot", title, [panel], height_cm=11, note=note)]
 
     def _extraction_note(self) -> Message:
         return msg("Extraction: {name}.", name=EXTRACTIONS[self.extraction_method])

@@ -9,20 +9,19 @@ from mmdesk.engine.progress import Progress
 from mmdesk.errors import InputError
 from mmdesk.i18n import Message, msg, sentences
 from mmdesk.methods import BaseOptions, Example, Inputs, Method, Rows, fields
-from mmdesk.methods.multivariate import presenting, reduction
+from mmdesk.methods.multivariate import loading_plots, presenting, reduction
 from mmdesk.methods.multivariate.composite import COMPOSITE, COMPOSITE_SCORE, COST_COLUMNS, Composite
 from mmdesk.methods.multivariate.reduction import Measures
 from mmdesk.methods.multivariate.samples import CITIES, ECONOMY, LIVING
-from mmdesk.report import Block, Cells, Chart, Formula, Panel, Reading, Report, TableBlock
+from mmdesk.report import Block, Cells, Chart, Formula, Reading, Report, TableBlock
 from mmdesk.report.blocks import Remedy
-from mmdesk.report.marks import Points, Segments
+from mmdesk.report.marks import Segments
 from mmdesk.tables import Table
 
 MAX_COLUMNS = 1_000
 _SYMBOL = r"\mathrm{PC}"
 _MOST_DESCRIBED = 4
 _MOST_EQUATIONS = 8
-_MOST_ARROWS = 15
 
 
 class Options(BaseOptions):
@@ -203,16 +202,18 @@ def _biplot(measures: Measures, model: core.Components) -> list[Chart]:
     scores, loadings = model.scores(measures.x, 2), model.loadings(2)
     if model.shares[1] < 1e-12:
         return []
-    shown = np.argsort(-np.linalg.norm(loadings, axis=1), kind="stable")[:_MOST_ARROWS]
+    shown = loading_plots.longest(loadings)
     tips = loadings[shown] * np.min(np.abs(scores).max(axis=0) / np.abs(loadings).max(axis=0))
-    marked = measures.marked
-    marks = [
-        Segments("arrows", np.stack([np.zeros_like(tips), tips], axis=1), tone="muted"),
-        presenting.row_points(measures.row_names, *scores.T),
-        Points("columns", tips[:, 0], tips[:, 1], names=[marked[index] for index in shown]),
+    under = [
+        Segments("rays", np.stack([np.zeros_like(tips), tips], axis=1), tone="muted"),
+        presenting.row_points(measures.row_names, scores[:, 0], scores[:, 1]),
     ]
-    panel = Panel(marks, presenting.share_axis("PC1", model.shares[0]), presenting.share_axis("PC2", model.shares[1]))
-    note = msg("Dots are the rows' scores. Rays are the columns' loadings, stretched to fit.")
+    axes = presenting.share_axis("PC1", model.shares[0]), presenting.share_axis("PC2", model.shares[1])
+    panel = loading_plots.named_panel(measures, shown, tips, under, scores, *axes)
+    note = sentences(
+        msg("Dots are the rows' scores. Rays are the columns' loadings, stretched to fit."),
+        loading_plots.naming_note(len(loadings)),
+    )
     return [Chart("biplot", msg("Biplot of the first two components"), [panel], height_cm=11, note=note)]
 
 

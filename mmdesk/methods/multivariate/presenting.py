@@ -7,7 +7,8 @@ import numpy as np
 
 from mmdesk.i18n import Message, Text, listing, msg
 from mmdesk.methods import RowNames, Rows
-from mmdesk.report import Axis, Cells, Chart, Panel, latex
+from mmdesk.methods.regression.equations import sum_lines
+from mmdesk.report import Axis, Cells, Chart, Panel
 from mmdesk.report.marks import HeatMap, Points
 from mmdesk.tables import Column, Table
 from mmdesk.tables.snapshot import unique_name
@@ -15,8 +16,7 @@ from mmdesk.tables.snapshot import unique_name
 VARIABLE = msg("Variable")
 CUMULATIVE = msg("Cumulative %")
 SIGN_NOTE = msg("Other software may show a whole column with the opposite sign, which means nothing.")
-_TERMS_A_LINE = 5
-_MOST_TERMS = 30
+_MOST_SYMBOLS = 30
 _MOST_NAMED_ROWS = 60
 
 
@@ -53,24 +53,21 @@ def matrix_cells(headers: Sequence[Text], matrix: np.ndarray, bold_from: float |
     ]
 
 
-def leading_columns(names: Sequence[Text], loadings: np.ndarray, most: int = 4) -> Message:
+def leading_columns(names: Sequence[Text], loadings: np.ndarray, most: int = 6) -> Message:
     """Those from 0.4, or else the largest, with their loadings."""
     order = np.argsort(-np.abs(loadings), kind="stable")[: max(1, np.sum(np.abs(loadings) >= 0.4))]
     return listing((msg("{column} ({value})", column=names[i], value=round(loadings[i], 2)) for i in order), most)
 
 
 def linear_lines(left: str, coefficients: np.ndarray, symbol: str) -> list[str]:
-    """An equation over numbered symbols, broken into lines that fit a page."""
-    terms = [f"{latex.signed(value, 4)} {symbol}_{{{number}}}" for number, value in enumerate(coefficients, start=1)]
-    if len(terms) > _MOST_TERMS:
-        terms = [*terms[: _TERMS_A_LINE - 1], rf"+ \cdots {terms[-1]}"]
-    terms[0] = f"{left} = {terms[0].removeprefix('+ ')}"
-    return [" ".join(terms[start : start + _TERMS_A_LINE]) for start in range(0, len(terms), _TERMS_A_LINE)]
+    """An equation over numbered symbols."""
+    terms = [(value, f"{symbol}_{{{number}}}", 0) for number, value in enumerate(coefficients.tolist(), start=1)]
+    return sum_lines(left, terms, digits=4)
 
 
 def symbols_note(symbol: str, names: Sequence[Text]) -> Message:
     key = [Message("{symbol} = {name}", {"symbol": f"{symbol}{i}", "name": name}) for i, name in enumerate(names, 1)]
-    return listing(key, _MOST_TERMS)
+    return listing(key, _MOST_SYMBOLS)
 
 
 def loading_heat_map(columns: Sequence[Text], dimensions: Sequence[str], loadings: np.ndarray) -> Chart:

@@ -17,7 +17,6 @@ from mmdesk.report import Axis, Cells, Chart, Panel, TableBlock
 from mmdesk.report.marks import Box, Boxes, Labels, Mark, Points, Rule, Segments
 
 MEAN_AND_STD = msg("Mean ± SD")
-MEAN_DIFFERENCE = msg("Mean difference")
 PAIRED_DIFFERENCES = msg("Paired differences")
 NORMALITY_MATTERS_BELOW = 30
 _MOST_POINTS = 200

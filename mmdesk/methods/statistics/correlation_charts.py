@@ -39,7 +39,7 @@ def scatter_matrix(names: list[str], x: np.ndarray, result: core.Correlations, *
     above = np.where(np.tri(count, dtype=bool), np.nan, result.coefficients[np.ix_(shown, shown)])
     places = np.hstack([(a + offsets[:, a], b - offsets[:, b]) for a, b in combinations(range(count), 2)])
     marks: list[Mark] = [
-        HeatMap("coefficients", above, limits=(-1, 1), has_key=False),
+        HeatMap("coefficients", above, limits=(-1, 1), has_key=False, tone="muted"),
         Points("values", *places),
         Segments("histograms", np.array([_histogram(offsets[:, i], i) for i in range(count)]), tone="strong"),
         Segments("frames", _frames(count), tone="muted"),

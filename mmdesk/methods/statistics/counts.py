@@ -136,7 +136,7 @@ def _tallied(inputs: Inputs, options: CountOptions) -> Counts:
     _refuse_many_cells(len(down), len(across), "row_variable" if len(down) > len(across) else "column_variable")
     weights = rows.numbers(options.count_column) if options.count_column else np.ones(rows.n)
     for index in np.flatnonzero(_is_no_count(weights))[:1]:
-        place = msg("Row {row} of “{column}”", row=rows.positions[index] + 1, column=options.count_column)
+        place = msg("Row {row} of “{column}”", row=rows.row_numbers[index], column=options.count_column)
         raise _no_count(place, weights[index], "count_column")
     observed = np.zeros((len(down), len(across)))
     np.add.at(observed, (down.codes, across.codes), weights)

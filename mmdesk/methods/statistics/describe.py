@@ -53,7 +53,7 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
     if constant := constant + [name for name, levels in categories.items() if len(levels) == 1]:
         inputs.warn("constant_column", msg("Every filled cell is the same in {columns}.", columns=listing(constant)))
 
-    blocks: list[Block] = [Reading(_reading(samples, summaries, categories))]
+    blocks: list[Block] = [Reading(_reading(inputs, samples, summaries, categories))]
     if summaries:
         blocks += _summary_tables(summaries, options.alpha)
     if summaries and options.group:
@@ -75,7 +75,7 @@ def _read_groups(inputs: Inputs, group: str) -> dict[str, np.ndarray]:
 
 
 def _reading(
-    samples: dict[str, np.ndarray], summaries: dict[str, core.Summary], categories: dict[str, Levels]
+    inputs: Inputs, samples: dict[str, np.ndarray], summaries: dict[str, core.Summary], categories: dict[str, Levels]
 ) -> Message:
     parts = [
         msg(
@@ -86,15 +86,18 @@ def _reading(
             min=summary.min,
             max=summary.max,
         )
+        if summary.n > 1
+        else msg("“{column}” has a single value, {value}.", column=name, value=summary.mean)
         for name, summary in list(summaries.items())[:_MOST_SENTENCES]
     ]
     if skewed := [name for name, summary in summaries.items() if abs(summary.skewness or 0) > 1]:
         medians = listing(msg("{column} ({value})", column=name, value=summaries[name].median) for name in skewed)
         parts.append(msg("For skewed columns, quote the median: {medians}.", medians=medians))
-    for name in [name for name, summary in summaries.items() if summary.outliers][:_MOST_SENTENCES]:
+    with_outliers = [name for name, summary in summaries.items() if summary.outliers]
+    for name in with_outliers[:_MOST_SENTENCES]:
         values = samples[name]
         box = Box.of(values[~np.isnan(values)])
-        rows = (np.flatnonzero((values < box.low) | (values > box.high)) + 1).tolist()
+        rows = inputs.row_number(np.flatnonzero((values < box.low) | (values > box.high))).tolist()
         parts.append(
             msg(
                 "“{column}” has {count:an outlier in row|outliers in rows} {rows}.",
@@ -103,6 +106,8 @@ def _reading(
                 rows=listing(rows, 5),
             )
         )
+    if others := with_outliers[_MOST_SENTENCES:]:
+        parts.append(msg("There are also outliers in {columns}.", columns=listing(others)))
     for name, levels in list(categories.items())[:_MOST_SENTENCES]:
         counts = levels.counts()
         commonest = {"level": levels.names[counts.argmax()], "share": counts.max() / counts.sum()}
@@ -188,7 +193,12 @@ def _frequency_blocks(name: str, levels: Levels) -> list[Block]:
     panel = Panel([Bars("counts", counts[shown])], across, Axis(COUNT, whole=True), horizontal=True)
     note = msg("The {count} commonest values are shown.", count=_MOST_BARS) if len(levels) > _MOST_BARS else None
     title = msg("Frequencies of {column}", column=name)
-    return [TableBlock(f"frequencies:{name}", title, cells), Chart.of(f"bars:{name}", title, panel, note)]
+    empty = len(levels.codes) - int(counts.sum())
+    valid = msg("Percents leave out {count} empty {count:cell|cells}, like SPSS's valid percent.", count=empty)
+    return [
+        TableBlock(f"frequencies:{name}", title, cells, valid if empty else None),
+        Chart.of(f"bars:{name}", title, panel, note),
+    ]
 
 
 METHOD = Method(

@@ -102,7 +102,7 @@ def _read_column(inputs: Inputs, name: str, options: Options) -> np.ndarray:
             "Correct that cell, or test the values themselves.",
             column=name,
             value=values[row],
-            row=row + 1,
+            row=inputs.row_number(row),
         )
         raise InputError(message, "log")
     return values
@@ -155,7 +155,7 @@ def _verdict(tested: Tested) -> list[Message | None]:
     return [
         msg("For “{name}”, the hypothesis of normality is rejected ({figures}).", name=tested.name, figures=figures),
         _departure(result.skewness or 0, result.kurtosis or 0),
-        msg("Its logarithms are consistent with one, so work with ln x.") if tested.only_logs_pass else None,
+        msg("Its logarithms are consistent with normality, so work with ln x.") if tested.only_logs_pass else None,
     ]
 
 

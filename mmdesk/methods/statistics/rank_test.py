@@ -142,6 +142,8 @@ def _reading(samples: Samples, options: Options, test: core.RankTest) -> Message
             "The {test} finds no evidence of a tendency to larger or smaller values: {symbol} = {statistic}, p {p:p}.",
             **result,
         )
+        if options.alternative != "two_sided":
+            verdict = msg("The {test} finds no evidence of that tendency: {symbol} = {statistic}, p {p:p}.", **result)
         return sentences(*opening, verdict, NOT_PROOF, size)
     verdict = msg("The {test} rejects the hypothesis of no difference: {symbol} = {statistic}, p {p:p}.", **result)
     return sentences(*opening, verdict, *_tendency(samples, options, test), size)
@@ -233,7 +235,7 @@ METHOD = Method(
     examples=[
         Example({"column": "Pests found", "group": "Irrigation"}, FIELD_TRIAL, _NAMES["mann_whitney"]),
         Example({"column": "Pests found", "group": "Fertilizer"}, FIELD_TRIAL, _NAMES["kruskal_wallis"]),
-        Example({"design": "paired", "columns": ["Week 8", "Week 0"]}, TRAINING, _NAMES["wilcoxon"]),
+        Example({"design": "paired", "columns": ["Week 0", "Week 8"]}, TRAINING, _NAMES["wilcoxon"]),
         Example({"design": "paired", "columns": ["Week 0", "Week 4", "Week 8"]}, TRAINING, _NAMES["friedman"]),
     ],
 )

@@ -1,6 +1,5 @@
 """How tests are written in tables and sentences."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from mmdesk.i18n import Message, Text, msg
@@ -22,7 +21,7 @@ def starred(value: float, p_value: float | None) -> Message:
     return Message("{value:fixed}{stars}", {"value": float(value), "stars": stars(p_value)})
 
 
-def p_cells(p_values: Sequence[float | None] | Any, header: Text = "p") -> Cells:
+def p_cells(p_values: Any, header: Text = "p") -> Cells:
     return Cells(header, p_values, "p")
 
 

@@ -151,6 +151,8 @@ def _reading(samples: Samples, options: Options, test: core.TTest, kind: str) ->
     is_significant = test.p_value < options.alpha
     if is_significant:
         verdict = msg("{test} rejects the hypothesis of no difference: t({df}) = {t}, p {p:p}.", **result)
+    elif options.alternative != "two_sided":
+        verdict = msg("{test} finds no evidence of a difference in that direction: t({df}) = {t}, p {p:p}.", **result)
     else:
         verdict = msg("{test} finds no evidence of a difference: t({df}) = {t}, p {p:p}.", **result)
     size = msg(
@@ -191,7 +193,7 @@ def _test_table(samples: Samples, options: Options, tests: dict[str, core.TTest]
         Cells("t", [test.statistic for test in each]),
         Cells(DF, [test.df for test in each]),
         p_cells([test.p_value for test in each]),
-        Cells(comparing.MEAN_DIFFERENCE, [test.mean_difference for test in each]),
+        Cells(msg("Difference", "of means"), [test.mean_difference for test in each]),
         Cells(msg("Std. error"), [test.standard_error for test in each]),
         *interval_cells([test.ci[0] for test in each], [test.ci[1] for test in each], options.alpha),
     ]
@@ -213,7 +215,7 @@ METHOD = Method(
     run=run,
     examples=[
         Example({"column": "Grain yield", "group": "Irrigation"}, FIELD_TRIAL, msg("Independent samples")),
-        Example({"design": "paired", "columns": ["Week 8", "Week 0"]}, TRAINING, msg("Paired samples")),
+        Example({"design": "paired", "columns": ["Week 0", "Week 8"]}, TRAINING, msg("Paired samples")),
         Example(
             {"design": "one_sample", "column": "Week 0", "test_value": 75}, TRAINING, msg("One sample against a value")
         ),
