@@ -4,12 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
+import pyarrow as pa
 
 from mmdesk.methods.fields import Field, as_list
 from mmdesk.methods.inputs import Inputs
 from mmdesk.tables import Table
 from mmdesk.tables.kinds import as_text, cell_text
+from mmdesk.tables.ordering import sort_order
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -31,7 +32,8 @@ class CellName(Field):
             return names.texts.to_pylist()
         columns = [options.get(option) or name for option, name in zip(self.edge_options, table.names, strict=False)]
         ends = [as_text(table[name].cells).to_pylist() for name in columns if name in table]
-        return list(dict.fromkeys(cell.strip() for cell in np.array(ends, dtype=object).T.flat if cell))
+        nodes = pa.array(list({cell.strip() for cells in ends for cell in cells if cell}), pa.string())
+        return nodes.take(sort_order([nodes], [False])).to_pylist()
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

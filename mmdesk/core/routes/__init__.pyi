@@ -9,6 +9,12 @@ from .networks import NegativeCycle as NegativeCycle
 from .networks import Network as Network
 from .networks import Paths as Paths
 from .networks import shortest_paths as shortest_paths
+from .stages import Choices as Choices
+from .stages import Policy as Policy
+from .stages import Stage as Stage
+from .stages import TooManyPairs as TooManyPairs
+from .stages import best_policy as best_policy
+from .tours import History as History
 from .tours import Route as Route
 from .tours import Search as Search
 from .tours import Trip as Trip

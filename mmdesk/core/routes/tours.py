@@ -13,7 +13,9 @@ EXACT_UP_TO = 15
 _KICKS_PER_PLACE = 5
 _LONGEST_KICKED_STRETCH = 30
 
-Watcher = Callable[[float, list[float]], bool]
+History = list[tuple[float, float]]
+"""The shortest and the mean length, at the start and after each generation."""
+Watcher = Callable[[float, History], bool]
 """Hears the share done and the history so far, and answers whether to go on."""
 
 
@@ -44,8 +46,7 @@ class Search:
 class Route:
     order: np.ndarray | None
     """From the start. None when every order that was found needs a missing link."""
-    history: list[float]
-    """The shortest length at the start and after each generation."""
+    history: History
     is_exact: bool = False
     kicks: int = 0
     neighbors: int = NEIGHBORS
@@ -125,7 +126,7 @@ def _as_route(ring: np.ndarray, trip: Trip) -> np.ndarray:
     extra = len(trip.distances)
     between = ring[:0:-1] if ring[1] == extra else ring[1:]
     between = between[(between != extra) & (between != trip.end)]
-    return np.array([trip.start, *between, *([] if trip.end is None else [trip.end])])
+    return np.r_[trip.start, between] if trip.end is None else np.r_[trip.start, between, trip.end]
 
 
 def _in_standard_direction(order: np.ndarray, trip: Trip) -> np.ndarray:
@@ -135,11 +136,11 @@ def _in_standard_direction(order: np.ndarray, trip: Trip) -> np.ndarray:
 
 def _evolve(
     trip: Trip, costs: Costs, search: Search, random: np.random.Generator, watch: Watcher
-) -> tuple[list[np.ndarray], list[float], bool]:
+) -> tuple[list[np.ndarray], History, bool]:
     """The last population with the shortest tour first, the history, and whether it ran to its end."""
     population: list[np.ndarray] = []
     lengths: list[float] = []
-    history: list[float] = []
+    history: History = []
     size, steps = len(costs.matrix), search.population * (search.generations + 1)
     goes_on = True
     for step in range(steps):
@@ -156,7 +157,8 @@ def _evolve(
             if tour.length < lengths[member] and is_new:
                 population[member], lengths[member] = np.array(tour.order), tour.length
         if member == search.population - 1:
-            history.append(float(trip.legs(_as_route(population[int(np.argmin(lengths))], trip)).sum()))
+            true_lengths = [float(trip.legs(_as_route(ring, trip)).sum()) for ring in population]
+            history.append((min(true_lengths), float(np.mean(true_lengths))))
         if not (goes_on := watch(0.5 * step / steps, history)):
             break
     return [population[member] for member in np.argsort(lengths, kind="stable")], history, goes_on

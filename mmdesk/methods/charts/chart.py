@@ -3,7 +3,7 @@ from dataclasses import replace
 
 from mmdesk.engine.progress import Progress
 from mmdesk.errors import InputError
-from mmdesk.i18n import Text, listing, msg
+from mmdesk.i18n import listing, msg
 from mmdesk.methods import Inputs, Method, Variant
 from mmdesk.methods.charts import categories, curves, distributions, matrices
 from mmdesk.methods.charts.options import TYPES, Options
@@ -44,7 +44,9 @@ _VARIANTS = [
 def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
     _check_roles(options)
     drawing = _DRAW[options.type](inputs, options)
-    subject: Text = listing(options.columns, 3) if options.columns else options.x or ""
+    subject = listing(options.columns or [options.x])
+    if len(options.columns) > 4:
+        subject = msg("{count} columns, from {first} on", first=options.columns[0], count=len(options.columns))
     title = msg("{type} of {subject}", type=TYPES[options.type], subject=subject)
     share_x, share_y = _shared_axes(options, drawing.panels)
     panels = [_without_echo(panel) for panel in drawing.panels]

@@ -66,7 +66,7 @@ def radar(inputs: Inputs, options: Options) -> Drawing:
     outlines = {name: matrix[names.index(name)] for name in chosen}
     marks = [Radar(name, values, label=name) for name, values in outlines.items()]
     least = min(0.0, *(values.min() for values in outlines.values()))
-    radius = Axis(low=-0.1, high=1) if options.rescale else Axis(low=least)
+    radius = Axis(low=-0.1, high=1.04) if options.rescale else Axis(low=least)
     reading = sentences(
         *(
             msg(

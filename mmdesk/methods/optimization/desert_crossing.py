@@ -157,6 +157,7 @@ _CONTEST_WEATHER = msg(
     "hot, hot, sunny, sandstorm, sunny, hot, sandstorm, sunny, hot, hot, sandstorm, hot, sunny, hot, hot, "
     "hot, sandstorm, sandstorm, hot, hot, sunny, sunny, hot, sunny, sandstorm, hot, sunny, sunny, hot, hot"
 )
+_CONTEST = {"from_column": "Region", "to_column": "Neighboring region", "start": "1", "weather": _CONTEST_WEATHER}
 METHOD = Method(
     id="desert_crossing",
     name=msg("Desert crossing"),
@@ -166,12 +167,12 @@ METHOD = Method(
     run=run,
     examples=[
         Example(
-            {"start": "1", "end": "27", "mines": ["12"], "villages": ["15"], "weather": _CONTEST_WEATHER},
+            {**_CONTEST, "end": "27", "mines": ["12"], "villages": ["15"]},
             DESERT_LEVEL_1,
             DESERT_LEVEL_1.title,
         ),
         Example(
-            {"start": "1", "end": "64", "mines": ["30", "55"], "villages": ["39", "62"], "weather": _CONTEST_WEATHER},
+            {**_CONTEST, "end": "64", "mines": ["30", "55"], "villages": ["39", "62"]},
             DESERT_LEVEL_2,
             DESERT_LEVEL_2.title,
         ),

@@ -141,6 +141,6 @@ def legs_table(stops: Sequence[str], lengths: np.ndarray) -> TableBlock:
         Cells(FROM, stops[:-1]),
         Cells(TO, stops[1:]),
         Cells(msg("Distance"), lengths),
-        Cells(msg("Running total"), np.cumsum(lengths)),
+        Cells(msg("Distance so far"), np.cumsum(lengths)),
     ]
     return TableBlock("legs", msg("The route, leg by leg"), cells)

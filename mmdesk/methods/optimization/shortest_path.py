@@ -197,6 +197,7 @@ def _warn_of_parallel_edges(inputs: Inputs, named: NamedNetwork) -> None:
         inputs.warn("parallel_edges", text)
 
 
+_ROAD_COLUMNS = {"from_column": "One end", "to_column": "Other end", "weight": "Road length"}
 METHOD = Method(
     id="shortest_path",
     name=msg("Shortest path"),
@@ -205,8 +206,8 @@ METHOD = Method(
     options=Options,
     run=run,
     examples=[
-        Example({"weight": "Road length", "start": "A", "end": "J"}, ROADS, msg("From one node to another")),
-        Example({"weight": "Road length"}, ROADS, msg("Between all pairs")),
+        Example({**_ROAD_COLUMNS, "start": "A", "end": "J"}, ROADS, msg("From one node to another")),
+        Example(_ROAD_COLUMNS, ROADS, msg("Between all pairs")),
     ],
     reads_every_column=True,
 )

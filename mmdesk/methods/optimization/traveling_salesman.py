@@ -23,7 +23,7 @@ def run(inputs: Inputs, options: TourOptions, progress: Progress) -> Report:
     trip = _trip(places, options)
     _warn_if_asymmetric(inputs, places)
 
-    def watch(fraction: float, history: list[float]) -> bool:
+    def watch(fraction: float, history: core.History) -> bool:
         return progress.keep_going(fraction, _convergence(history) if history else None)
 
     route = core.best_route(trip, core.Search(options.population, options.generations, options.seed), watch)
@@ -32,7 +32,7 @@ def run(inputs: Inputs, options: TourOptions, progress: Progress) -> Report:
         "length": None,
         "tour": None,
         "n": places.rows.n,
-        "history": route.history,
+        "history": [shortest for shortest, _ in route.history],
     }
     if route.order is None:
         text = msg("Every route that was tried needs a missing link.")
@@ -55,7 +55,7 @@ def run(inputs: Inputs, options: TourOptions, progress: Progress) -> Report:
         "status": "optimal" if route.is_exact else "best_found",
         "length": length,
         "tour": stops[: places.rows.n],
-        "history": [length] if route.is_exact else route.history,
+        "history": [length] if route.is_exact else data["history"],
     }
     visiting_order = places.rows.column(msg("Visiting order"), np.argsort(route.order) + 1)
     return Report(data, [*blocks, _model(options, route)], columns=[visiting_order])
@@ -124,10 +124,13 @@ def _map(places: Places, stops: np.ndarray) -> Chart:
     return Chart("route", msg("The route"), [panel], height_cm=12 if len(x) > 30 else None, note=note)
 
 
-def _convergence(history: list[float], final: float | None = None) -> Chart:
-    lengths = np.where(np.isinf(history), np.nan, history)
-    marks: list[Mark] = [Line("best", np.arange(len(history)), lengths, markers=False, label=msg("Shortest so far"))]
-    if final is not None and history and final < history[-1] * (1 - 1e-12):
+def _convergence(history: core.History, final: float | None = None) -> Chart:
+    shortest, mean = np.where(np.isinf(history), np.nan, history).reshape(-1, 2).T
+    marks: list[Mark] = [
+        Line("best", np.arange(len(history)), shortest, markers=False, label=msg("Shortest so far")),
+        Line("mean", np.arange(len(history)), mean, markers=False, label=msg("Mean of the population")),
+    ]
+    if final is not None and history and final < history[-1][0] * (1 - 1e-12):
         marks.append(Rule("final", "y", final, label=msg("After the final improvement")))
     panel = Panel(marks, Axis(msg("Generation"), whole=True), Axis(msg("Length of the route")))
     return Chart.of("convergence", msg("Convergence of the search"), panel)

@@ -1,0 +1,17 @@
+from .calibration import Calibration as Calibration
+from .calibration import Observations as Observations
+from .calibration import calibrate as calibrate
+from .dynamics import System as System
+from .dynamics import TooManySteps as TooManySteps
+from .dynamics import Trajectory as Trajectory
+from .dynamics import solve as solve
+from .laws import Law as Law
+from .laws import law_of as law_of
+from .sampling import Outcome as Outcome
+from .sampling import copula_factor as copula_factor
+from .sampling import draw as draw
+from .sampling import running_mean as running_mean
+from .sampling import summarize_draws as summarize_draws
+from .sampling import wilson_interval as wilson_interval
+from .sensitivity import Sensitivity as Sensitivity
+from .sensitivity import sensitivity as sensitivity

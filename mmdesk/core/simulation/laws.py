@@ -1,0 +1,85 @@
+"""Probability distributions by their quantile functions, with or without truncation."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import stats
+
+_QUADRATURE_POINTS = 20_000
+
+
+@dataclass(frozen=True)
+class Law:
+    quantile: Callable[[np.ndarray], np.ndarray]
+    mean: float
+    std: float
+
+
+def _pert(low: float, mode: float, high: float) -> Any:
+    c = (mode - low) / (high - low)
+    return stats.beta(1 + 4 * c, 5 - 4 * c, low, high - low)
+
+
+def _lognormal_mean(mean: float, std: float) -> Any:
+    variance = np.log1p((std / mean) ** 2)
+    return stats.lognorm(np.sqrt(variance), scale=mean * np.exp(-variance / 2))
+
+
+_CONTINUOUS: dict[str, Callable[..., Any]] = {
+    "uniform": lambda low, high: stats.uniform(low, high - low),
+    "triangular": lambda low, mode, high: stats.triang((mode - low) / (high - low), low, high - low),
+    "pert": _pert,
+    "normal": stats.norm,
+    "lognormal": lambda log_mean, log_std: stats.lognorm(log_std, scale=np.exp(log_mean)),
+    "lognormal_mean": _lognormal_mean,
+    "exponential": lambda mean: stats.expon(scale=mean),
+    "weibull": lambda shape, scale: stats.weibull_min(shape, scale=scale),
+    "gamma": lambda shape, scale: stats.gamma(shape, scale=scale),
+    "beta": stats.beta,
+}
+_COUNTS = {"poisson": stats.poisson, "binomial": stats.binom}
+
+
+def law_of(kind: str, arguments: Sequence[Any], low: float = -np.inf, high: float = np.inf) -> Law | None:
+    """Renormalized between `low` and `high`, ends included. None if no probability lies there."""
+    with np.errstate(all="ignore"):
+        if kind in _CONTINUOUS:
+            return _continuous(_CONTINUOUS[kind](*arguments), low, high)
+        if kind in _COUNTS:
+            # Tabled, since SciPy searches anew for every quantile of a count.
+            counts = _COUNTS[kind](*arguments)
+            middle, reach = np.clip(counts.mean(), low, high), 12 * counts.std() + 50
+            values = np.arange(np.floor(middle - reach), middle + reach) if np.isfinite(middle) else np.empty(0)
+            return _tabled(values, counts.pmf(values), low, high)
+    values = arguments[0]
+    return _tabled(values, arguments[1] if kind == "discrete" else np.ones(len(values)), low, high)
+
+
+def _continuous(whole: Any, low: float, high: float) -> Law | None:
+    if low == -np.inf and high == np.inf:
+        return Law(whole.ppf, float(whole.mean()), float(whole.std()))
+    # Far out on the right the distribution function rounds to 1, while the survival function keeps its digits.
+    share, inverse = (whole.sf, whole.isf) if whole.cdf(low) > 0.5 else (whole.cdf, whole.ppf)
+    first, last = share(low), share(high)
+    if not (low < high and abs(last - first) > 1e-290):
+        return None
+
+    def quantile(u: np.ndarray) -> np.ndarray:
+        return np.clip(inverse(np.clip(first + u * (last - first), 1e-307, 1 - 2**-53)), low, high)
+
+    evenly = quantile((np.arange(_QUADRATURE_POINTS) + 0.5) / _QUADRATURE_POINTS)
+    return Law(quantile, float(evenly.mean()), float(evenly.std()))
+
+
+def _tabled(values: np.ndarray, weights: np.ndarray, low: float, high: float) -> Law | None:
+    kept = np.flatnonzero((values >= low) & (values <= high) & (weights > 0))
+    if not len(kept):
+        return None
+    kept = kept[np.argsort(values[kept], kind="stable")]
+    values, chances = values[kept], weights[kept] / weights[kept].sum()
+    # Rounding in the running sum must not move a quantile that falls exactly on a step.
+    steps = np.cumsum(chances)[:-1] + 1e-13
+    mean = float(chances @ values)
+    return Law(lambda u: values[np.searchsorted(steps, u)], mean, float(np.sqrt(chances @ (values - mean) ** 2)))

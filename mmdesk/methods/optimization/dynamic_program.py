@@ -1,0 +1,250 @@
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from mmdesk.core import routes as core
+from mmdesk.engine.progress import Progress
+from mmdesk.errors import InputError
+from mmdesk.formula import syntax
+from mmdesk.i18n import Message, listing, msg, sentences
+from mmdesk.methods import Example, Inputs, Method, Sample
+from mmdesk.methods.formula_field import Boxes
+from mmdesk.methods.optimization.stage_model import MOST_STAGES, StageModel, StageOptions
+from mmdesk.report import Axis, Block, Cells, Chart, Formula, Panel, Reading, Report, TableBlock, latex
+from mmdesk.report.marks import Bars, Line
+from mmdesk.report.notation import formula_latex, loops_latex, name_latex
+from mmdesk.tables import Column
+
+STAGE = msg("Stage t")
+_MOST_STAGE_TABLES = 20
+_MOST_STATES_TABLED = 50
+_MOST_SERIES = 6
+
+
+@dataclass(frozen=True)
+class Plan:
+    states: dict[str, np.ndarray]
+    actions: dict[str, np.ndarray]
+    rewards: np.ndarray
+
+
+def run(inputs: Inputs, options: StageOptions, progress: Progress) -> Report:
+    horizon = options.horizon or inputs.table.row_count
+    if not 1 <= horizon <= MOST_STAGES:
+        raise InputError(msg("Give the number of stages, from 1 to {most}.", most=MOST_STAGES), "horizon")
+    model = StageModel.read(Boxes.of(options, inputs.table))
+    first = model.at(1)
+    state_names, action_names = first.states, [action.name for action in first.actions]
+    policy = _solve(model, horizon, options.discount, progress)
+    formulas = _formulas(model, horizon, options.discount)
+    if policy.dies_at is not None:
+        text = msg("No plan is feasible: at stage {stage}, no state has an allowed decision.", stage=policy.dies_at)
+        if policy.dies_at > horizon:
+            text = msg("No plan is feasible: no state after stage {stage} meets the final conditions.", stage=horizon)
+        inputs.warn("infeasible", text)
+        nothing: dict[str, Any] = dict.fromkeys(("objective", "actions", "states", "rewards"))
+        return Report(
+            {"status": "infeasible", **nothing},
+            [Reading(sentences(text, _last_ranges(policy, state_names))), *formulas],
+        )
+
+    plan, objective = _plan(policy, state_names, action_names), float(policy.layers[0].values[0])
+    blocks: list[Block] = [
+        Reading(_reading(plan, objective, model, policy)),
+        _plan_table(plan),
+        _chart(plan),
+        *formulas,
+        *_stage_tables(policy, state_names, action_names),
+    ]
+    by_row = {**plan.actions, **{name: values[:-1] for name, values in plan.states.items()}}
+    columns = [Column.of(name, values) for name, values in by_row.items()] if horizon == inputs.table.row_count else []
+    data = {"status": "optimal", "objective": objective, "actions": plan.actions, "states": plan.states}
+    return Report(data | {"rewards": plan.rewards}, blocks, columns=columns)
+
+
+def _solve(model: StageModel, horizon: int, discount: float, progress: Progress) -> core.Policy:
+    def stage_at(t: int) -> core.Stage:
+        stage = model.at(t)
+        return core.Stage([core.Choices(action.values, action.is_range) for action in stage.actions], stage.outcome)
+
+    try:
+        ending = model.ending(horizon)
+        return core.best_policy(model.initial(), stage_at, horizon, ending, model.goal.sign, discount, progress)
+    except core.TooManyPairs as excess:
+        message = msg(
+            "At stage {stage} there would be over {limit} pairs of a state and a decision in all. "
+            "Narrow the decisions, bound or round the states, or count in larger units.",
+            stage=excess.stage,
+            limit=excess.limit,
+        )
+        raise InputError(message, "actions") from None
+
+
+def _plan(policy: core.Policy, state_names: list[str], action_names: list[str]) -> Plan:
+    *places, last = policy.path()
+    visited = list(zip(policy.layers, places, strict=True))
+    states = np.column_stack([*(layer.states[:, place] for layer, place in visited), policy.last_states[:, last]])
+    actions = np.column_stack([layer.actions[:, place] for layer, place in visited])
+    rewards = np.array([layer.rewards[place] for layer, place in visited])
+    return Plan(dict(zip(state_names, states, strict=True)), dict(zip(action_names, actions, strict=True)), rewards)
+
+
+def _last_ranges(policy: core.Policy, names: list[str]) -> Message:
+    ranges = [
+        msg("{name} from {low} to {high}", name=name, low=values.min(), high=values.max())
+        for name, values in zip(names, policy.last_states, strict=True)
+    ]
+    return msg("The states reached by then have {ranges}.", ranges=listing(ranges))
+
+
+def _reading(plan: Plan, objective: float, model: StageModel, policy: core.Policy) -> Message:
+    facts = {"count": len(plan.rewards), "total": objective}
+    return sentences(
+        msg("Over {count} {count:stage|stages}, the optimal plan has the least total, {total}.", **facts)
+        if model.goal.sign > 0
+        else msg("Over {count} {count:stage|stages}, the optimal plan has the greatest total, {total}.", **facts),
+        *(
+            msg("By stage, “{name}” is {values}.", name=name, values=listing(values.tolist(), 15))
+            for name, values in list(plan.actions.items())[:3]
+        ),
+        msg("{count} pairs of a state and a decision were compared.", count=policy.pairs),
+    )
+
+
+def _plan_table(plan: Plan) -> TableBlock:
+    cells = [
+        Cells(STAGE, np.arange(1, len(plan.rewards) + 1)),
+        *(Cells(name, values[:-1]) for name, values in plan.states.items()),
+        *(Cells(name, values) for name, values in plan.actions.items()),
+        *(Cells(f"{name}′", values[1:]) for name, values in plan.states.items()),
+        Cells(msg("Reward or cost"), plan.rewards),
+    ]
+    note = msg("A prime marks the state after the stage. The last column is not discounted.")
+    return TableBlock("plan", msg("The optimal plan by stage"), cells, note)
+
+
+def _chart(plan: Plan) -> Chart:
+    stages, across = np.arange(1, len(plan.rewards) + 2), Axis(STAGE, whole=True)
+    bars = [Bars(name, values, x=stages[:-1], label=name) for name, values in list(plan.actions.items())[:_MOST_SERIES]]
+    lines = [Line(name, stages, values, label=name) for name, values in list(plan.states.items())[:_MOST_SERIES]]
+    is_whole = all(np.all(bar.values % 1 == 0) for bar in bars)
+    panels = [
+        Panel(bars, across, Axis(msg("Decision"), whole=is_whole)),
+        Panel(lines, across, Axis(msg("State at the start"))),
+    ]
+    return Chart("plan_chart", msg("Decisions and states over the stages"), panels, columns=1, share_x=True)
+
+
+def _stage_tables(policy: core.Policy, state_names: list[str], action_names: list[str]) -> list[Block]:
+    tables: list[Block] = []
+    for t, (layer, place) in enumerate(zip(policy.layers[:_MOST_STAGE_TABLES], policy.path(), strict=False), start=1):
+        alive = np.flatnonzero(np.isfinite(layer.values))
+        first = np.searchsorted(alive, place) - _MOST_STATES_TABLED // 2
+        shown = alive[max(0, min(first, len(alive) - _MOST_STATES_TABLED)) :][:_MOST_STATES_TABLED]
+        cells = [
+            *(Cells(name, values[shown]) for name, values in zip(state_names, layer.states, strict=True)),
+            Cells(msg("Best total V"), layer.values[shown]),
+            *(Cells(name, values[shown]) for name, values in zip(action_names, layer.actions, strict=True)),
+        ]
+        note = sentences(
+            msg("The row in bold lies on the optimal plan."),
+            msg("{shown} of {count} feasible states are shown.", shown=len(shown), count=len(alive))
+            if len(shown) < len(alive)
+            else None,
+            msg("Later stages are not tabled.") if t == _MOST_STAGE_TABLES < len(policy.layers) else None,
+        )
+        title = msg("Stage {stage}: the best decision in each state", stage=t)
+        tables.append(TableBlock(f"stage_{t}", title, cells, note, np.flatnonzero(shown == place).tolist()))
+    return tables
+
+
+def _formulas(model: StageModel, horizon: int, discount: float) -> list[Block]:
+    def names(lines: list[syntax.Definition], prime: str = "") -> str:
+        return ",".join(dict.fromkeys(name_latex(line.name.name + prime) for line in lines))
+
+    states, sense = names(model.states), r"\min" if model.goal.sign > 0 else r"\max"
+    factor = "" if discount == 1 else latex.number(discount) + r"\,"
+    primed = names(model.states, "'")
+    later = rf"{factor}V_{{t+1}}\left({primed}\right)"
+    ending = "".join(
+        rf",\quad {formula_latex(rule.formula)}{loops_latex(rule.loops)}" for rule in model.final_rules[:3]
+    )
+    recursion = [
+        rf"V_t\left({states}\right) = {sense}_{{{names(model.actions)}}} "
+        rf"\left[{formula_latex(model.goal.formula)} + {later}\right]",
+        rf"V_{{{horizon + 1}}}\left({states}\right) = {formula_latex(model.terminal) if model.terminal else 0}{ending}",
+    ]
+    conditions = [
+        *map(formula_latex, [*model.transitions, *model.actions]),
+        *(formula_latex(rule.formula) + loops_latex(rule.loops) for rule in model.rules),
+    ]
+    note = msg("V is the best total from stage t on, for t from 1 to {count}.", count=horizon)
+    return [
+        Formula("recursion", msg("The recursion"), recursion, note=note),
+        Formula("conditions", msg("Transitions, decisions and constraints"), conditions[:30], brace=r"\mathrm{s.t.}"),
+    ]
+
+
+_CARGO = Sample("knapsack_items", msg("Items to pack"), words=(msg("Item", "cargo"), msg("Mass"), msg("Worth")))
+_ORDERS = Sample("monthly_demand", msg("Demand over eight months"), words=(msg("Month"), msg("Demand")))
+METHOD = Method(
+    id="dynamic_program",
+    name=msg("Dynamic programming"),
+    summary=msg("Finds the best sequence of decisions when each changes a state, such as a stock or the room left."),
+    aliases=("DP", "贝尔曼方程", "Bellman", "多阶段决策", "背包问题", "生产与存储", "资源分配", "设备更新"),
+    options=StageOptions,
+    run=run,
+    examples=[
+        Example(
+            {
+                "states": msg("stock = 0"),
+                "actions": "q = 0..200",
+                "transition": msg("stock' = stock + q - Demand[t]"),
+                "constraints": msg("0 <= stock' <= 150"),
+                "objective": msg("min if(q > 0, 90, 0) + stock'"),
+            },
+            _ORDERS,
+            msg("Production and inventory"),
+        ),
+        Example(
+            {
+                "states": "r = 50",
+                "actions": "x = 0..1",
+                "transition": "r' = r - x*Mass[t]",
+                "constraints": "r' >= 0",
+                "objective": "max x*Worth[t]",
+            },
+            _CARGO,
+            msg("The knapsack"),
+        ),
+        Example(
+            {
+                "horizon": 3,
+                "parameters": "g = [[0, 4, 7, 9, 10, 10], [0, 3, 8, 12, 13, 14], [0, 5, 8, 10, 12, 13]]",
+                "states": "s = 5",
+                "actions": "x = 0..s",
+                "transition": "s' = s - x",
+                "objective": "max g[t, x + 1]",
+                "final_constraints": "s = 0",
+            },
+            title=msg("Sharing five machines among three plants"),
+        ),
+        Example(
+            {
+                "horizon": 8,
+                "parameters": "u = if(x = 1, 0, a)\nv = 70*0.7^a",
+                "states": "a = 1",
+                "actions": "x = [0, 1]",
+                "transition": "a' = u + 1",
+                "objective": "min 12 + 3u^2 + x*(110 - v)",
+                "terminal": "-v",
+                "discount": 0.95,
+            },
+            title=msg("When to replace a machine"),
+        ),
+    ],
+    table="optional",
+)
