@@ -21,7 +21,7 @@ MAX_COLUMNS = 200
 PAIR = msg("Pair", "canonical")
 _MOST_DESCRIBED = 3
 _MOST_PLOTTED = 9
-_MOST_NODES = 10
+_MOST_NODES = 8
 
 
 class Options(BaseOptions):
@@ -246,7 +246,9 @@ def _score_chart(names: RowNames, result: core.Canonical, count: int) -> Chart:
 
 
 def _structure_chart(result: core.Canonical, sides: tuple[Side, Side], pair: int) -> Chart:
-    nodes = [Node(side.names[pair], x, 0.5, "circle", strong=True) for side, x in zip(sides, (-0.2, 0.2), strict=True)]
+    nodes = [
+        Node(side.names[pair], x, 0.5, "circle", strong=True) for side, x in zip(sides, (-0.16, 0.16), strict=True)
+    ]
     edges = [Edge(0, 1, f"{result.correlations[pair]:.2f}", arrow=False, strong=True)]
     for hub, (side, x) in enumerate(zip(sides, (-1, 1), strict=True)):
         loadings = side.found.loadings[:, pair]
@@ -256,7 +258,7 @@ def _structure_chart(result: core.Canonical, sides: tuple[Side, Side], pair: int
             edges.append(
                 Edge(hub, len(nodes), f"{loading:.2f}", strong=bool(abs(loading) >= 0.4), dashed=bool(loading < 0))
             )
-            nodes.append(Node(side.columns[index], x, 1 - (place + 0.5) / len(shown)))
+            nodes.append(Node(presenting.shortened(side.columns[index]), x, 1 - (place + 0.5) / len(shown)))
     tallest = max(len(side.columns) for side in sides)
     note = sentences(
         msg("The numbers are the loadings and, in the middle, the canonical correlation. Dashes mark negative ones."),

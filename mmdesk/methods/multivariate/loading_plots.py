@@ -6,15 +6,15 @@ from dataclasses import replace
 import numpy as np
 
 from mmdesk.i18n import Message, msg
+from mmdesk.methods.multivariate import presenting
 from mmdesk.methods.multivariate.reduction import Measures
 from mmdesk.report import Axis, Panel
 from mmdesk.report.marks import Labels, Mark, Points, Segments
 from mmdesk.report.printing import display_width
 
 _MOST_NAMED = 15
-_WIDEST_NAME = 20
 # As shares of the plot's height and width.
-_LINE_HEIGHT, _CHARACTER_WIDTH = 0.055, 0.014
+_LINE_HEIGHT, _CHARACTER_WIDTH = 0.05, 0.012
 
 
 def longest(loadings: np.ndarray) -> np.ndarray:
@@ -39,38 +39,30 @@ def named_panel(
 
     Columns that belong together lie close by nature, so their names are stacked, each tied to its point.
     """
-    names = [("−" if measures.signs[index] < 0 else "") + _shortened(measures.columns[index]) for index in shown]
+    names = [
+        ("−" if measures.signs[index] < 0 else "") + presenting.shortened(measures.columns[index]) for index in shown
+    ]
     everything = np.vstack([extent, places, [0, 0]])
-    size = np.maximum(np.ptp(everything, axis=0), 0.2 * np.abs(everything).max()) * 1.3
+    size = np.maximum(np.ptp(everything, axis=0), 0.2 * np.abs(everything).max()) * [1.6, 1.2]
     reaches = np.array([display_width(name) + 1 for name in names]) * _CHARACTER_WIDTH * size[0] / 2
-    spots = _stacked(places, reaches, _LINE_HEIGHT * size[1])
+    sides = np.where(places[:, 0] > (everything[:, 0].min() + everything[:, 0].max()) / 2, 1, -1)
+    inner, height = places[:, 0] + sides * 0.03 * size[0], _LINE_HEIGHT * size[1]
+    centers = inner + sides * reaches
+    levels = _stacked(centers, places[:, 1], reaches, height)
     marks = [
         *under,
-        Segments("ties", np.stack([places, spots], axis=1), tone="muted"),
+        Segments("ties", np.stack([places, np.c_[inner, levels]], axis=1), tone="muted"),
         Points("columns", places[:, 0], places[:, 1]),
-        Labels("names", spots[:, 0], spots[:, 1], names, tone="strong"),
+        Labels("names", centers, levels - 0.45 * height, names, tone="strong"),
     ]
-    ends = np.r_[everything[:, 0], spots[:, 0] - reaches, spots[:, 0] + reaches]
+    ends = np.r_[everything[:, 0], centers + sides * reaches]
     return Panel(marks, replace(x, low=ends.min() - 0.03 * size[0], high=ends.max() + 0.03 * size[0]), y)
 
 
-def _shortened(name: str) -> str:
-    keep = _WIDEST_NAME // 2
-    text = name
-    while display_width(text) > _WIDEST_NAME:
-        text, keep = f"{name[:keep]}…{name[-keep:]}", keep - 1
-    return text
-
-
-def _stacked(places: np.ndarray, reaches: np.ndarray, height: float) -> np.ndarray:
-    """From the bottom up, each name rises until it is clear of every point and of the names placed before."""
-    spots, placed = places.copy(), np.zeros(len(places), dtype=bool)
-    for index in np.argsort(places[:, 1], kind="stable"):
-        near = np.abs(places[:, 0] - places[index, 0]) < reaches[index] + reaches * placed
-        taken = [(y - height, y) for y in places[near, 1] if y > places[index, 1]]
-        taken += [(y - height, y + height) for y in spots[near & placed, 1]]
-        for bottom, top in sorted(taken):
-            if bottom < spots[index, 1] < top:
-                spots[index, 1] = top
-        placed[index] = True
-    return spots
+def _stacked(centers: np.ndarray, wanted: np.ndarray, reaches: np.ndarray, height: float) -> np.ndarray:
+    """From the bottom up, each name rises until it is clear of those below."""
+    levels = np.full(len(wanted), -np.inf)
+    for index in np.argsort(wanted, kind="stable"):
+        overlaps = np.abs(centers - centers[index]) < reaches + reaches[index]
+        levels[index] = max(wanted[index], levels[overlaps].max() + height)
+    return levels

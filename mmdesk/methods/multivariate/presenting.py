@@ -10,6 +10,7 @@ from mmdesk.methods import RowNames, Rows
 from mmdesk.methods.regression.equations import sum_lines
 from mmdesk.report import Axis, Cells, Chart, Panel
 from mmdesk.report.marks import HeatMap, Points
+from mmdesk.report.printing import display_width
 from mmdesk.tables import Column, Table
 from mmdesk.tables.snapshot import unique_name
 
@@ -18,6 +19,7 @@ CUMULATIVE = msg("Cumulative %")
 SIGN_NOTE = msg("Other software may show a whole column with the opposite sign, which means nothing.")
 _MOST_SYMBOLS = 30
 _MOST_NAMED_ROWS = 60
+_WIDEST_NAME = 20
 
 
 def numbered(prefix: str, count: int) -> list[str]:
@@ -75,6 +77,14 @@ def loading_heat_map(columns: Sequence[Text], dimensions: Sequence[str], loading
         [HeatMap("loadings", loadings, limits=(-1, 1))], Axis(categories=dimensions), Axis(categories=columns)
     )
     return Chart.of("loading_map", msg("Heat map of the loadings"), panel)
+
+
+def shortened(name: str) -> str:
+    """For a crowded chart. The middle goes, since names that share a long start differ at their end."""
+    text, keep = name, _WIDEST_NAME // 2
+    while display_width(text) > _WIDEST_NAME:
+        text, keep = f"{name[:keep]}…{name[-keep:]}", keep - 1
+    return text
 
 
 def row_points(names: RowNames, x: np.ndarray, y: np.ndarray) -> Points:

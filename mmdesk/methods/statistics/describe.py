@@ -176,7 +176,8 @@ def _distribution_chart(name: str, values: np.ndarray, group: str | None, groups
     boxes = Boxes("values", [Box.of(part) if len(part) else None for part in parts])
     across = Axis(group, list(groups)) if group else Axis(categories=[name])
     panels = [Panel([histogram], Axis(name), Axis(COUNT, whole=True)), Panel([boxes], across, Axis(name))]
-    return Chart(f"distribution:{name}", msg("Distribution of {column}", column=name), panels)
+    height = 8.5 if len(groups) > 4 else None
+    return Chart(f"distribution:{name}", msg("Distribution of {column}", column=name), panels, height_cm=height)
 
 
 def _frequency_blocks(name: str, levels: Levels) -> list[Block]:

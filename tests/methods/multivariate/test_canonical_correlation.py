@@ -25,7 +25,7 @@ def test_linnerud_s_fitness_club_agrees_with_statsmodels():
 
 
 def test_sets_of_unequal_size_agree_with_the_multivariate_regression():
-    test = MANOVA.from_formula("p + q ~ a + b + c", CLUB).mv_test([("slopes", np.eye(4)[1:])])
+    test = MANOVA(Y[:, :2], np.c_[np.ones(20), X]).mv_test([("slopes", np.eye(4)[1:])])
     expected = test["slopes"]["stat"].loc["Wilks' lambda"]
     first = relate(y="pq").values["tests"][0]
 
