@@ -1,6 +1,7 @@
 """The strip under a step's form: its first rows, and the rows in and out, before anything is applied."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QTimer
@@ -84,10 +85,21 @@ class StepPreview(QWidget):
         def follow() -> None:
             self._restart()
             if unopened_table(method, form.options()) is not file_head:
-                QTimer.singleShot(0, form, on_other_columns)
+                QTimer.singleShot(0, form, partial(self._follow_file, method, form, on_other_columns))
 
         if self._method:
             form.changed.connect(follow)
+
+    def _follow_file(self, method: Method, form: OptionsForm, on_other_columns: Callable[[], Any]) -> None:
+        """Keeps the columns that are chosen if the file has them all, and else starts from its own."""
+        options = form.options()
+        head, place = unopened_table(method, options), {"files": options.pop("files", None)}
+        named = method.options.columns_named(options, head.names if head else [])
+        if head is None or (named and set(named) <= set(head.names)):
+            on_other_columns()
+        else:
+            unset = dict.fromkeys(option.name for option in method.options.declared())
+            self._session.form_requested.emit(method.id, unset | method.options.suggested(head) | place)
 
     def _restart(self) -> None:
         self._session.files.drop(StepPreview)
@@ -104,6 +116,9 @@ class StepPreview(QWidget):
             return
         if step.options.get("scheduler"):
             self._say(tr("Nothing is sent to the cluster until you press Run."))
+            return
+        if step.options.get("files"):
+            self._say("")
             return
         try:
             request = runs.plan_run(self._session.project, step).request

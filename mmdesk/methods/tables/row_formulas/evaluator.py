@@ -14,7 +14,7 @@ import pyarrow as pa
 from mmdesk.core import tables as core
 from mmdesk.engine.progress import SILENT, Progress
 from mmdesk.formula import Dialect, FormulaError, Scope, Span, syntax, unknown_name, written
-from mmdesk.formula.functions import negation, power
+from mmdesk.formula.functions import Operation, negation, power
 from mmdesk.formula.scope import BUILT_IN
 from mmdesk.i18n import Message, msg
 from mmdesk.methods.formula_field import sheet_of
@@ -28,6 +28,7 @@ ROW_DIALECT = Dialect(frozenset({*ROW_FUNCTIONS, *AGGREGATES, "length", "matrix"
 MOST_TERMS = 20_000
 MOST_TERM_CELLS = 300_000_000
 _DEEPEST_PARAMETERS = 10
+_UNARY: dict[str, Operation] = {"-": np.negative, "+": np.positive, "not": negation}
 _CELL_ADDRESS = re.compile(r"[A-Z]{1,2}[0-9]+")
 
 
@@ -73,8 +74,7 @@ class Evaluator:
                 return self._chain(node)
             case syntax.Unary():
                 operand = self._value(node.operand)
-                operation = {"-": np.negative, "+": np.positive, "not": negation}[node.operator]
-                return Value("number", operation(operand.numbers()), node.span, operand.undefined)
+                return Value("number", _UNARY[node.operator](operand.numbers()), node.span, operand.undefined)
             case syntax.Power():
                 base, exponent = self._value(node.base), self._value(node.exponent)
                 return computed(power(base.numbers(), exponent.numbers()), [base, exponent], node.span)

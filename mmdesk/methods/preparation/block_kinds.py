@@ -1,0 +1,58 @@
+"""Gives a file's columns their kinds when no one sees them whole.
+
+Each piece tells the styles in which it could be read. A column takes the first style that all its pieces allow.
+"""
+
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mmdesk.errors import InputError
+from mmdesk.i18n import msg
+from mmdesk.methods.tables.steps import cell_at
+from mmdesk.tables import kinds
+from mmdesk.tables.dates import DATE_ORDERS, parse_dates, possible_orders
+from mmdesk.tables.numbers import parse_numbers
+
+Styles = frozenset[str]
+_IN_ORDER = ("number", "percent", "date", *DATE_ORDERS, "text")
+ANY_STYLE: Styles = frozenset(_IN_ORDER)
+ONLY_TEXT: Styles = frozenset({"text"})
+NUMBER_STYLES: Styles = frozenset({"number", "percent"})
+
+
+def preferred(styles: Styles) -> str:
+    return next(style for style in _IN_ORDER if style in styles)
+
+
+def is_ambiguous(styles: Styles) -> bool:
+    """Dates such as 1/2/2023 that can be read in several orders stay text."""
+    return preferred(styles) in DATE_ORDERS and len(styles & DATE_ORDERS.keys()) > 1
+
+
+def read_in(style: str, texts: Any, *, decimal_comma: bool) -> tuple[Any, Styles]:
+    """The cells in this style, and all the styles that would do. The cells mean nothing if it is not among them."""
+    if style == "text":
+        return texts, ONLY_TEXT
+    cells = kinds.infer("", texts, decimal_comma=decimal_comma, explain=False).cells
+    if cells.null_count == len(cells):
+        return pa.nulls(len(cells), pa.float64() if style in NUMBER_STYLES else pa.timestamp("us")), ANY_STYLE
+    if pa.types.is_floating(cells.type):
+        first = texts[pc.index(cells.is_valid(), True).as_py()].as_py()
+        return cells, ONLY_TEXT | {"percent" if first.endswith(("%", "％")) else "number"}
+    filled = kinds.without_markers(texts)
+    if pa.types.is_timestamp(cells.type) and parse_dates(filled).null_count == filled.null_count:
+        return cells, ANY_STYLE - NUMBER_STYLES
+    orders = possible_orders(filled)
+    return next((parse_dates(filled, order) for order in orders if order == style), texts), ONLY_TEXT | set(orders)
+
+
+def not_numbers(name: str, texts: Any = None, *, decimal_comma: bool = False) -> InputError:
+    strays: Any = [] if texts is None else kinds.misfits(texts, parse_numbers(texts, decimal_comma=decimal_comma))
+    if len(strays):
+        where = {"column": name, "cell": cell_at(texts, strays[0])}
+        return InputError(msg("“{column}” has “{cell}”, which is not a number. Correct or empty that cell.", **where))
+    return InputError(
+        msg("“{column}” is text, since it holds ids such as 007 or mixes ways of writing numbers.", column=name)
+    )

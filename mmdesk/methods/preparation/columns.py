@@ -1,0 +1,73 @@
+"""What the methods that rework columns share."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from mmdesk.errors import InputError
+from mmdesk.i18n import Message, Text, msg
+from mmdesk.methods import Inputs
+from mmdesk.report import Axis, Block, Chart, Panel, Reading, Report
+from mmdesk.report.blocks import Remedy
+from mmdesk.report.marks import Box, Boxes
+from mmdesk.tables import Column
+
+MOST_PANELS = 4
+BEFORE, AFTER = msg("Before", "step"), msg("After", "step")
+
+
+def columns_report(
+    made: Mapping[str, Column],
+    reading: Text,
+    data: Mapping[str, Any],
+    blocks: Sequence[Block],
+    suffix: str,
+    offers: Sequence[Remedy] = (),
+) -> Report:
+    """For columns that go by the names of their sources."""
+    return Report(
+        {"columns": made, **data},
+        [Reading(reading), *blocks],
+        list(made.values()),
+        replaces_source=True,
+        suffix=f"_{suffix}",
+        offers=offers,
+    )
+
+
+def filled_numbers(inputs: Inputs, name: str, at_least: int = 1) -> np.ndarray:
+    values = filled(inputs.numbers(name))
+    if len(values) < at_least:
+        message = msg(
+            "“{column}” has {count} {count:value|values}, and at least {needed} {needed:is|are} needed. Leave it out.",
+            column=name,
+            count=len(values),
+            needed=at_least,
+        )
+        raise InputError(message, "columns")
+    return values
+
+
+def filled(values: Any) -> np.ndarray:
+    values = np.asarray(values)
+    return values[~np.isnan(values)]
+
+
+def mean_and_std(values: np.ndarray) -> tuple[float | None, float | None]:
+    return float(values.mean()) if len(values) else None, float(values.std(ddof=1)) if len(values) > 1 else None
+
+
+def box_panel(samples: Sequence[np.ndarray], names: Sequence[Text], title: Text) -> Panel:
+    boxes = Boxes("boxes", [Box.of(values) if len(values) else None for values in samples])
+    return Panel([boxes], Axis(categories=names), title=title, horizontal=len(names) > 2)
+
+
+def chart_by_column(
+    id: str, title: Text, panels: Sequence[Panel], total: int, columns: int | None = None
+) -> list[Chart]:
+    return [Chart(id, title, panels, columns, note=columns_shown(len(panels), total))] if panels else []
+
+
+def columns_shown(shown: int, total: int) -> Message | None:
+    return msg("{shown} of {total} columns are shown.", shown=shown, total=total) if shown < total else None
