@@ -1,0 +1,247 @@
+import numpy as np
+import pytest
+from scipy.spatial.distance import cdist
+from sklearn.datasets import load_iris, make_friedman1
+from sklearn.ensemble import AdaBoostRegressor, RandomForestClassifier
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.metrics import roc_auc_score
+from sklearn.naive_bayes import MultinomialNB
+from sklearn.neural_network import MLPRegressor
+from sklearn.svm import SVC
+from sklearn.tree import DecisionTreeRegressor
+
+import mmdesk
+from mmdesk.core.learning import cart
+from mmdesk.core.learning.words import split_words
+from tests.support.catalog import warning_codes
+
+IRIS_X, IRIS_Y = load_iris(return_X_y=True)
+HILL_X, HILL_Y = make_friedman1(80, 5, noise=1, random_state=0)
+# Quinlan (1986), table 1.
+WEATHER = {
+    "outlook": list("ssorrrossrsoor"),
+    "temperature": list("hhhmcccmcmmmhm"),
+    "humidity": list("hhhhnnnhnnnhnh"),
+    "windy": list("ftfffttfffttft"),
+    "y": list("NNPPPNPNPPPPPN"),
+}
+
+
+def learn(method, table, **options):
+    features = [name for name in table if name != "y"]
+    return mmdesk.run(method, table, **{"target": "y", "features": features, "validation": "holdout"} | options)
+
+
+def columns(x, y):
+    return {f"x{index}": column for index, column in enumerate(x.T)} | {"y": y}
+
+
+def z(x):
+    return (x - x.mean(axis=0)) / x.std(axis=0, ddof=1)
+
+
+@pytest.mark.parametrize(("distance", "metric"), [("euclidean", "euclidean"), ("manhattan", "cityblock")])
+def test_every_row_tied_with_the_kth_neighbor_votes(distance, metric):
+    rng = np.random.default_rng(0)
+    x, y = rng.integers(7, size=(400, 2)), rng.normal(size=400)
+
+    values = learn("knn", columns(x, y), k=7, distance=distance, standardize=False).values
+
+    distances = cdist(x, x, metric)
+    votes = distances <= np.sort(distances)[:, [6]]
+    assert values["predictions"] == pytest.approx(votes @ y / votes.sum(axis=1))
+
+
+def test_a_tied_vote_goes_to_the_class_with_the_nearest_member():
+    assert learn("knn", {"x": [0, 10], "y": ["a", "b"]}, k=2, new_data={"x": [6, 5]}).values["new_predictions"] == [
+        "b",
+        "a",
+    ]
+
+
+def test_quinlan_1986_weather_gains_and_tree():
+    values = learn("decision_tree", WEATHER, algorithm="id3").values
+
+    assert [score["gain"] for score in values["root_scores"].values()] == pytest.approx(
+        [0.246, 0.029, 0.151, 0.048], abs=1e-3
+    )
+    assert values["root_scores"]["outlook"]["gain_ratio"] == pytest.approx(0.156, abs=1e-3)
+    assert {level: node["feature"] for level, node in values["tree"]["children"].items()} == {
+        "s": "humidity",
+        "o": None,
+        "r": "windy",
+    }
+
+
+def test_c45_sends_an_empty_cell_down_every_branch():
+    table = {"x": [1, 2, 3, 4, 5, 6, 11, 12, 13, None], "y": list("aaaaaabbbb")}
+
+    values = learn("decision_tree", table, algorithm="c45").values
+
+    assert values["tree"]["threshold"] == 6
+    assert [child["n"] for child in values["tree"]["children"].values()] == pytest.approx([6 + 2 / 3, 3 + 1 / 3])
+    assert values["probabilities"]["a"][-1] == pytest.approx(2 / 3 * 0.9)
+
+
+def test_cart_and_its_pruning_agree_with_scikit_learn():
+    full = DecisionTreeRegressor(min_samples_leaf=5).fit(HILL_X, HILL_Y)
+    strengths = np.array([0.1, 0.4, 1, 3, 50])
+
+    values = learn("decision_tree", columns(HILL_X, HILL_Y), min_leaf=5, prune=False).values
+    leaves = cart._prune(full.tree_, strengths).leaves
+
+    assert values["predictions"] == pytest.approx(full.predict(HILL_X))
+    assert leaves.tolist() == [full.set_params(ccp_alpha=each).fit(HILL_X, HILL_Y).get_n_leaves() for each in strengths]
+
+
+def test_pruning_keeps_the_one_real_split_of_features_too_fine_for_float32():
+    rng = np.random.default_rng(0)
+    step = np.arange(200)
+    table = {"t": 1.7e9 + step, "noise": rng.normal(size=200), "y": 10 * (step > 99) + rng.normal(size=200)}
+
+    values = learn("decision_tree", table).values
+
+    assert [rule["condition"] for rule in values["rules"]] == ["t ≤ 1700000099.5", "t > 1700000099.5"]
+
+
+def test_rules_merge_the_bounds_on_one_feature():
+    values = learn("decision_tree", {"x": list(range(9)), "y": list("aaabbbccc")}).values
+
+    assert [rule["condition"] for rule in values["rules"]] == ["x ≤ 2.5", "2.5 < x ≤ 5.5", "x > 5.5"]
+
+
+def test_the_model_tree_takes_the_cut_that_an_exhaustive_search_finds():
+    rng = np.random.default_rng(2)
+    x = np.c_[rng.normal(size=(90, 2)), rng.integers(2, size=90)]
+    y = 4 * np.abs(x[:, 1] - 0.3) + x[:, 0] + 2 * x[:, 2] + rng.normal(scale=0.3, size=90)
+    design = np.c_[np.ones(90), x]
+
+    def fit(rows):
+        return np.linalg.lstsq(design[rows], y[rows])
+
+    cuts = np.convolve(np.sort(x[:, 1]), [0.5, 0.5], "valid")[11:-11]
+    best = min(cuts, key=lambda cut: fit(x[:, 1] <= cut)[1][0] + fit(x[:, 1] > cut)[1][0])
+    tree = learn("model_tree", columns(x, y), categorical=["x2"], max_depth=1).values["tree"]
+
+    low = tree["children"]["<="]
+    assert (tree["feature"], tree["threshold"]) == ("x1", pytest.approx(best))
+    assert list(low["coefficients"]) == ["x0", "x1", "x2=1"]
+    assert [low["intercept"], *low["coefficients"].values()] == pytest.approx(fit(x[:, 1] <= best)[0])
+
+
+def test_naive_bayes_on_text_agrees_with_scikit_learn():
+    rng = np.random.default_rng(0)
+    texts, y = [" ".join(rng.choice(["aa", "bb", "cc", "dd", "ee"], 6)) for _ in range(30)], rng.integers(2, size=30)
+    counts = CountVectorizer().fit_transform(texts)
+
+    values = learn("naive_bayes", {"text": texts, "y": y}, features=[], text="text", smoothing=0.5).values
+
+    assert values["probabilities"]["1"] == pytest.approx(
+        MultinomialNB(alpha=0.5).fit(counts, y).predict_proba(counts)[:, 1]
+    )
+
+
+def test_mitchell_1997_play_tennis_posterior():
+    table = {name: [*cells, asked] for (name, cells), asked in zip(WEATHER.items(), [*"scht", None], strict=True)}
+
+    assert learn("naive_bayes", table, smoothing=0).values["probabilities"]["N"][-1] == pytest.approx(0.795, abs=1e-3)
+
+
+def test_words_are_normalized_and_chinese_is_segmented():
+    assert split_words("我不喜欢ＷｉＦｉ6, a_b!") == ["我", "不", "喜欢", "wifi6", "a", "b"]
+
+
+def test_the_svm_agrees_with_scikit_learn_on_three_classes():
+    machine = SVC(gamma=1 / 4).fit(z(IRIS_X), IRIS_Y)
+
+    values = learn("svm", columns(IRIS_X, IRIS_Y)).values
+
+    assert values["predictions"] == machine.predict(z(IRIS_X)).tolist()
+    assert values["training_metrics"]["auc"] == pytest.approx(
+        roc_auc_score(np.eye(3)[IRIS_Y], machine.decision_function(z(IRIS_X)))
+    )
+    assert values["probabilities"] is None
+
+
+def test_the_hyperplane_is_in_original_units():
+    values = learn("svm", {"x": [0, 10, 30, 70], "y": list("aabb")}, kernel="linear", c=1e4).values
+
+    assert (values["coefficients"]["x"], values["intercept"]) == pytest.approx((0.1, -2), abs=1e-3)
+
+
+def test_li_hang_example_8_1_adaboost():
+    values = learn("adaboost", {"x": list(range(10)), "y": [1, 1, 1, -1, -1, -1, 1, 1, 1, -1]}, rounds=3).values
+
+    assert values["round_weights"] == pytest.approx([0.4236, 0.6496, 0.7514], abs=1e-3)
+
+
+def test_adaboost_names_the_commonest_class_when_no_stump_beats_chance():
+    values = learn("adaboost", {"a": [0, 0, 1, 1], "b": [0, 1, 0, 1], "y": [0, 1, 1, 0]}).values
+
+    assert (values["rounds_run"], values["predictions"]) == (0, [0, 0, 0, 0])
+
+
+def test_adaboost_r2_agrees_with_scikit_learn():
+    booster = AdaBoostRegressor(n_estimators=10, random_state=0).fit(z(HILL_X), z(HILL_Y))
+
+    values = learn("adaboost", columns(HILL_X, HILL_Y), rounds=10).values
+
+    assert values["predictions"] == pytest.approx(booster.predict(z(HILL_X)) * HILL_Y.std(ddof=1) + HILL_Y.mean())
+
+
+@pytest.mark.parametrize("weighting", [None, "balanced"])
+def test_the_forest_and_its_bags_agree_with_scikit_learn(weighting):
+    x, y = IRIS_X[:120], IRIS_Y[:120]
+    forest = RandomForestClassifier(40, oob_score=True, class_weight=weighting, random_state=0).fit(z(x), y)
+
+    values = learn("random_forest", columns(x, y), trees=40, balance_classes=bool(weighting)).values
+
+    assert values["probabilities"]["2"] == pytest.approx(forest.predict_proba(z(x))[:, 2])
+    assert values["oob"]["accuracy"] == pytest.approx(forest.oob_score_)
+
+
+def test_one_round_of_xgboost_by_hand():
+    # From the mean 4, each leaf moves by 6 / (2 rows + λ); the empty cell joins the side that it fits.
+    table = {"x": [1, 2, 8, None], "y": [0.5, 1.5, 6.5, 7.5]}
+
+    values = learn("xgboost", table, rounds=1, max_depth=1, learning_rate=1).values
+
+    assert values["predictions"] == pytest.approx([2, 2, 6, 6], abs=1e-5)
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+def test_the_network_agrees_with_scikit_learn_and_says_when_it_was_cut_short():
+    network = MLPRegressor(
+        hidden_layer_sizes=[4], activation="tanh", alpha=0.1, learning_rate_init=0.02, max_iter=9, random_state=0
+    )
+
+    report = learn("neural_network", columns(HILL_X, HILL_Y), hidden_layers=[4], l2_penalty=0.1, epochs=9)
+
+    assert report.values["loss_curve"] == pytest.approx(network.fit(z(HILL_X), z(HILL_Y)).loss_curve_)
+    assert "not_converged" in warning_codes(report)
+
+
+def test_a_runaway_network_blames_the_learning_rate():
+    with pytest.raises(mmdesk.InputError, match="learning_rate"):
+        learn("neural_network", columns(HILL_X, HILL_Y), solver="sgd", activation="relu", learning_rate=50)
+
+
+def test_a_comparison_repeats_each_method_and_lists_a_failure():
+    table = columns(HILL_X, HILL_Y)
+
+    values = learn("compare_models", table, models=["knn", "naive_bayes", "svm"], validation="kfold").values
+
+    own = {name: learn(name, table, validation="kfold").values for name in ("knn", "svm")}
+    assert all(own[name]["metrics"].items() <= values["models"][name].items() for name in own)
+    assert values["best"] == max(own, key=lambda name: own[name]["metrics"]["r_squared"])
+    assert values["predictions"] == own[values["best"]]["predictions"]
+    assert list(values["failed"]) == ["naive_bayes"]
+
+
+def test_equal_models_are_ranked_in_list_order_with_no_clear_winner():
+    table = {"x": [*range(10), *range(50, 60)], "y": [0] * 10 + [1] * 10}
+
+    report = learn("compare_models", table, models=["knn", "linear"], validation="kfold")
+
+    assert report.values["best"] == "linear"
+    assert "no_clear_winner" in warning_codes(report)
