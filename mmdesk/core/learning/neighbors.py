@@ -12,6 +12,8 @@ from mmdesk.core.learning.data import Dataset, Encoder, Features
 from mmdesk.core.learning.model import Learner, Model, Predicted
 
 _GRID = (1, 3, 5, 7, 11, 15)
+_MOST_TREE_COLUMNS = 5
+"""With more, a k-d tree is slower than measuring every pair."""
 _TIE = 1 + 1e-9
 _CHUNK_CELLS = 2_000_000
 
@@ -26,7 +28,8 @@ class Neighbors(Learner):
     def fit(self, data: Dataset) -> "NeighborsModel":
         encoder = Encoder.of(data.features, standardize=self.standardize)
         x = encoder.encode(data.features)
-        index = NearestNeighbors(metric=self.distance).fit(x - x.mean(axis=0))
+        algorithm = "kd_tree" if x.shape[1] <= _MOST_TREE_COLUMNS else "brute"
+        index = NearestNeighbors(metric=self.distance, algorithm=algorithm).fit(x - x.mean(axis=0))
         return NeighborsModel(self, encoder, x, index, data)
 
     def grid(self, data: Dataset) -> list[Learner]:

@@ -249,7 +249,7 @@ class Clusters:
 def size_table(sizes: np.ndarray, total: int, members: Sequence[Text]) -> TableBlock:
     cells = [
         Cells(CLUSTER, np.arange(1, len(sizes) + 1)),
-        Cells(msg("Size"), sizes),
+        Cells(msg("Member count"), sizes),
         Cells(msg("Share"), sizes / total, "percent"),
         Cells(msg("Members"), members),
     ]

@@ -67,7 +67,7 @@ def merge_table(tree: core.Hierarchy, names: RowNames) -> TableBlock:
         Cells(msg("Cluster of"), names.texts.take(first)),
         Cells(msg("Joined by cluster of"), names.texts.take(second)),
         Cells(HEIGHT, tree.heights),
-        Cells(msg("Size"), tree.merges[:, 3]),
+        Cells(msg("Member count"), tree.merges[:, 3]),
         Cells(msg("Clusters left"), np.arange(tree.count - 1, 0, -1)),
     ]
     return TableBlock(

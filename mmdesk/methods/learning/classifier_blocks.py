@@ -20,6 +20,7 @@ SPECIFICITY = msg("Specificity")
 ACTUAL_CLASS = msg("Actual class")
 PREDICTED_CLASS = msg("Predicted class")
 CONFUSION_MATRIX = msg("Confusion matrix")
+ROW_COUNT = msg("Rows", "classifier")
 MOST_CURVES = 10
 _CURVE_STEPS = 1_000
 
@@ -36,7 +37,7 @@ def confusion_values(classes: Sequence[str], counts: np.ndarray) -> dict[str, di
 
 
 def confusion_chart(classes: Sequence[Text], counts: np.ndarray, note: Text | None = None) -> Chart:
-    heat_map = HeatMap("confusion", counts, msg("Rows"), limits=(0, float(counts.max())))
+    heat_map = HeatMap("confusion", counts, ROW_COUNT, limits=(0, float(counts.max())))
     panel = Panel([heat_map], Axis(PREDICTED_CLASS, classes), Axis(ACTUAL_CLASS, classes))
     return Chart.of("confusion_map", CONFUSION_MATRIX, panel, note)
 
@@ -53,7 +54,7 @@ def confusion_table(
 def class_table(classes: Sequence[Text], confusion: core.Confusion, note: Text | None = None) -> TableBlock:
     cells = [
         Cells(CLASS, list(classes)),
-        Cells(msg("Rows"), confusion.sizes),
+        Cells(ROW_COUNT, confusion.sizes),
         Cells(PRECISION, confusion.precision),
         Cells(RECALL, confusion.recall),
         Cells("F1", confusion.f1),

@@ -12,7 +12,7 @@ from mmdesk.errors import InputError
 from mmdesk.i18n import Message, msg
 from mmdesk.methods import Example, Inputs, Method, fields
 from mmdesk.methods.learning import samples
-from mmdesk.methods.learning.classifier_blocks import CLASS
+from mmdesk.methods.learning.classifier_blocks import CLASS, ROW_COUNT
 from mmdesk.methods.learning.options import (
     FEATURE,
     FEATURE_COLUMNS,
@@ -72,7 +72,7 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
     problem, model = study.problem, study.model
     priors = [
         Cells(CLASS, problem.target.classes),
-        Cells(msg("Rows"), problem.data.class_sizes()),
+        Cells(ROW_COUNT, problem.data.class_sizes()),
         Cells(msg("Prior probability"), model.priors),
     ]
     blocks: list[Block] = [

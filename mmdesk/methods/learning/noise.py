@@ -79,8 +79,11 @@ class NoiseResult:
         strongest = int(np.argmax(self.noise.levels))
         figures = {"level": self.noise.levels[strongest], "change": self.changes[strongest].mean()}
         if self.is_share:
-            return msg("Under noise of ±{level:percent}, {change:percent} of the assignments change.", **figures)
-        return msg("Under noise of ±{level:percent}, predictions move by {change} standard deviations.", **figures)
+            finding = msg("Under noise of ±{level:percent}, {change:percent} of the assignments change.", **figures)
+        else:
+            finding = msg("Under noise of ±{level:percent}, predictions move by {change} standard deviations.", **figures)
+        zeros = msg("The noise is a share of each value, so a zero never moves.") if self.noise.scale == "value" else None
+        return sentences(finding, zeros, msg("A stable result is not thereby a right one."))
 
     def blocks(self) -> list[Block]:
         order = np.argsort(self.noise.levels)
@@ -97,16 +100,14 @@ class NoiseResult:
         ]
         return [
             Remark("noise_heading", msg("Noise test"), heading=True),
-            Remark("noise_caveat", self._caveat()),
+            Remark("noise_procedure", self._procedure()),
             Chart.of("noise_chart", msg("Change against the noise level"), panel),
             TableBlock("noise_levels", msg("Change at each noise level"), by_level),
             TableBlock("noise_rows", msg("The least stable rows"), by_row, self.measure),
         ]
 
-    def _caveat(self) -> Text:
+    def _procedure(self) -> Text:
         return sentences(
             msg("Each level was run {runs} times with uniform noise.", runs=self.noise.runs),
             msg("Categories and inputs with two values were left as they are."),
-            msg("The noise is a share of each value, so a zero never moves.") if self.noise.scale == "value" else None,
-            msg("A stable result is not thereby a right one."),
         )

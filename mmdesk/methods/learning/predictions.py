@@ -57,20 +57,22 @@ def reading(study: Study) -> Message | None:
         for row in rows[:4]
     ]
     count = sum(len(rows) for _, rows in study.asked())
-    if count > 4:
-        return msg("{count} new rows were predicted.", count=count)
-    return msg("Predicted: {answers}.", answers=listing(answers)) if count else None
+    few = msg("Predicted: {answers}.", answers=listing(answers)) if count else None
+    caveat = msg(
+        "The {level:percent} prediction intervals hold on average for rows like the tested ones: not for each row, "
+        "under a trend, or beyond the features' range.",
+        level=1 - study.problem.options.alpha,
+    )
+    many = msg("{count} new rows were predicted.", count=count)
+    parts = [many if count > 4 else few, caveat if study.intervals else None]
+    return sentences(*parts) if any(parts) else None
 
 
 def interval_note(study: Study) -> Message | None:
     if study.intervals is None:
         return None
     return sentences(
-        msg(
-            "The {level:percent} intervals come from the validation errors. That level holds on average over rows like "
-            "the tested ones: not for each row, under a trend, or beyond the features' range.",
-            level=1 - study.problem.options.alpha,
-        ),
+        msg("The intervals are conformal, made from the validation errors."),
         msg("They were made on square roots, and so widen with size.") if study.intervals.scale == "sqrt" else None,
     )
 

@@ -20,7 +20,7 @@ from mmdesk.methods.learning.recipe import Recipe
 from mmdesk.methods.learning.study import Study, study_of
 from mmdesk.methods.learning.study_report import study_report
 from mmdesk.report import Axis, Block, Chart, Panel, Report, TableBlock
-from mmdesk.report.marks import Bars, Line, Mark
+from mmdesk.report.marks import Line, Mark, Points
 
 _FEATURES_TRACED = 4
 _CLASSES_TRACED = 6
@@ -91,7 +91,7 @@ def _dependence_chart(study: Study) -> Chart:
             if feature.levels is None:
                 marks.append(Line(f"class_{code + 1}", dependence.grid, means, markers=len(means) < 6, label=name))
             else:
-                marks.append(Bars(f"class_{code + 1}", means, label=name))
+                marks.append(Points(f"class_{code + 1}", np.arange(len(means)), means, label=name))
         levels = None if feature.levels is None else [feature.said(code) for code in dependence.grid]
         panels.append(Panel(marks, Axis(feature.name, levels), answer))
     note = msg("The mean prediction when one feature is set to each value and the others stay as they are.")
