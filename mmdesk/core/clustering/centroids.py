@@ -2,14 +2,15 @@
 
 import warnings
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
+from scipy.spatial.distance import cdist
 from sklearn.cluster import BisectingKMeans, KMeans
 from sklearn.exceptions import ConvergenceWarning
 
-from mmdesk.core.clustering.partition import number_by_appearance, silhouettes, within_sum_of_squares
+from mmdesk.core.clustering.partition import cluster_means, number_by_appearance, silhouettes, within_sum_of_squares
 from mmdesk.engine.progress import SILENT, Progress
 
 SAMPLE_ABOVE = 10_000
@@ -79,6 +80,9 @@ def scan_k(
 def fit_kmeans(x: np.ndarray, k: int, settings: KMeansSettings, scan: KScan | None = None) -> Partition:
     """The scan's partition for this K, or else a new one, iterated until no label changes."""
     partition = (scan and scan.partitions.get(k)) or _best_of_restarts(x, k, settings)
+    if k > 1 and settings.algorithm == "bisecting":  # It does not tell its iterations, so we see what one more does.
+        longer = _best_of_restarts(x, k, replace(settings, max_iterations=settings.max_iterations + 1))
+        return replace(partition, converged=np.array_equal(longer.labels, partition.labels))
     if k == 1 or not settings.samples(len(x)):
         return partition
     return _fit(KMeans(k, init=partition.centers, n_init=1, tol=0), x, settings)
@@ -112,8 +116,12 @@ def _fit(model: KMeans, x: np.ndarray, settings: KMeansSettings, weights: np.nda
         warnings.simplefilter("ignore", ConvergenceWarning)  # A sample may hold fewer distinct rows than K.
         model.fit(x, sample_weight=weights)
     labels = number_by_appearance(model.labels_)
-    converged = getattr(model, "n_iter_", 0) < settings.max_iterations
+    converged = getattr(model, "n_iter_", 0) < settings.max_iterations or _is_fixed_point(x, labels)
     return Partition(labels, within_sum_of_squares(x, labels), model.cluster_centers_, converged)
+
+
+def _is_fixed_point(x: np.ndarray, labels: np.ndarray) -> bool:
+    return np.array_equal(cdist(x, cluster_means(x, labels)).argmin(axis=1), labels)
 
 
 def _first_best(scores: Mapping[int, float | None]) -> int:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -122,14 +123,23 @@ class Encoder:
         return cls(terms)
 
     def encode(self, features: Features) -> np.ndarray:
-        matrix = np.empty((len(features), len(self.terms)))
-        for index, term in enumerate(self.terms):
-            column = features.cells[:, term.feature]
-            if term.level is None:
-                matrix[:, index] = term.scale.apply(column)
-            else:
-                matrix[:, index] = np.where(np.isnan(column), np.nan, column == term.level)
+        sources, levels, centers, spreads = self._by_term
+        matrix = features.cells.take(sources, axis=1)
+        is_level = levels >= 0
+        codes = matrix[:, is_level]
+        matrix[:, is_level] = np.where(np.isnan(codes), np.nan, codes == levels[is_level])
+        matrix -= centers
+        matrix /= spreads
         return matrix
+
+    @cached_property
+    def _by_term(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        return (
+            np.array([term.feature for term in self.terms], dtype=int),
+            np.array([-1 if term.level is None else term.level for term in self.terms]),
+            np.array([term.scale.center for term in self.terms]),
+            np.array([term.scale.spread for term in self.terms]),
+        )
 
     def equation(self, intercept: float, weights: np.ndarray, target: Scale) -> Equation:
         """A linear function of the encoded matrix that gives the scaled target, restated in original units."""

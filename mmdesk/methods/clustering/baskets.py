@@ -19,6 +19,7 @@ from mmdesk.tables import Column
 from mmdesk.tables.kinds import as_text
 from mmdesk.tables.levels import Levels
 from mmdesk.tables.numbers import parse_numbers
+from mmdesk.tables.snapshot import as_cells
 
 Layout = Literal["binary", "attributes", "items"]
 _SEPARATORS = "，;；、|"
@@ -106,11 +107,11 @@ def _entries(column: Column, layout: Layout, separator: str | None) -> _Entries:
         levels = Levels.of(column.cells)
         rows = np.flatnonzero(levels.codes >= 0)
         return _Entries(rows, levels.codes[rows], [f"{column.name}={name}" for name in levels.names])
-    texts = as_text(column.cells)
+    texts = as_cells(as_text(column.cells)).combine_chunks()
     if separator is None:
         for other in _SEPARATORS:
             texts = pc.replace_substring(texts, other, ",")
-    lists = pc.split_pattern(texts, separator or ",").combine_chunks()
+    lists = pc.split_pattern(texts, separator or ",")
     pieces = pc.dictionary_encode(lists.flatten())
     names = pc.utf8_trim_whitespace(pieces.dictionary).to_pylist()
     return _Entries(np.asarray(pc.list_parent_indices(lists)), np.asarray(pieces.indices), names)

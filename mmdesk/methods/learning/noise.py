@@ -81,8 +81,12 @@ class NoiseResult:
         if self.is_share:
             finding = msg("Under noise of ±{level:percent}, {change:percent} of the assignments change.", **figures)
         else:
-            finding = msg("Under noise of ±{level:percent}, predictions move by {change} standard deviations.", **figures)
-        zeros = msg("The noise is a share of each value, so a zero never moves.") if self.noise.scale == "value" else None
+            finding = msg(
+                "Under noise of ±{level:percent}, predictions move by {change} standard deviations.", **figures
+            )
+        zeros = (
+            msg("The noise is a share of each value, so a zero never moves.") if self.noise.scale == "value" else None
+        )
         return sentences(finding, zeros, msg("A stable result is not thereby a right one."))
 
     def blocks(self) -> list[Block]:

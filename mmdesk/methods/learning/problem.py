@@ -190,7 +190,8 @@ def _read_new(
     label = options.label if options.label in table else next((n for n in others if roles.is_label(table[n])), None)
     second = Inputs(table, inputs.language)
     with in_new_table():
-        batch, _ = _read_batch(second.complete_rows(needed), label, features, options.sentence_column, vocabulary)
+        rows = second.complete_rows(needed, at_least=0 if table.row_count else 1)
+        batch, _ = _read_batch(rows, label, features, options.sentence_column, vocabulary)
     for caution in second.warnings:
         inputs.warn(caution.code, msg("In the table to predict: {problem}", problem=caution.text))
     return batch

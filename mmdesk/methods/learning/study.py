@@ -70,9 +70,10 @@ class Study:
 
     def asked(self) -> list[tuple[Forecast, np.ndarray]]:
         """The rows whose answer was not known, by table."""
-        unlabeled = np.flatnonzero(~self.problem.is_labeled)
-        tables = [(self.own, unlabeled)] if len(unlabeled) else []
-        return [*tables, (self.new, np.arange(self.new.batch.rows.n))] if self.new else tables
+        tables = [(self.own, np.flatnonzero(~self.problem.is_labeled))]
+        if self.new:
+            tables.append((self.new, np.arange(self.new.batch.rows.n)))
+        return [(forecast, rows) for forecast, rows in tables if len(rows)]
 
 
 @contextmanager
@@ -120,7 +121,10 @@ def conclude(
     """Uses the final model, and raises the shared warnings."""
     cautions.warn_of_data(problem)
     own = Forecast(problem.own, model.predict(problem.own.features))
-    new = Forecast(problem.new, model.predict(problem.new.features)) if problem.new else None
+    new = None
+    if problem.new:
+        nothing = own.predicted.take(np.arange(0))
+        new = Forecast(problem.new, model.predict(problem.new.features) if problem.new.rows.n else nothing)
     intervals = _intervals(problem, validation) if validation and not problem.target.classes else None
     noise = _noise_test(problem, model, progress) if problem.options.noise_levels else None
     new_metrics = _score_new(problem, new) if new else None
@@ -165,7 +169,8 @@ def _intervals(problem: Problem, validation: core.Validation) -> core.Conformal 
 
 
 def _noise_test(problem: Problem, model: core.Model, progress: Progress) -> NoiseResult:
-    batch, noise = problem.new or problem.own, problem.options.noise(problem.options.seed)
+    batch = problem.new if problem.new and problem.new.rows.n else problem.own
+    noise = problem.options.noise(problem.options.seed)
     changes = core.prediction_changes(model, problem.data, batch.features, noise, progress)
     if problem.target.classes:
         return NoiseResult(noise, changes, batch.rows, batch.names, msg("Share of runs with another class"))

@@ -50,6 +50,7 @@ def test_every_algorithm_agrees_with_counting_all_subsets(algorithm, baskets, lo
         ({"tea": [3, 0], "milk": [0.5, 2]}, {"layout": "binary"}, "binary", 2, {"tea": 1, "milk": 2}),
         ({"a": [None, "x"], "b": [1, 2]}, {}, "attributes", 2, {"a=x": 1, "b=1": 1, "b=2": 1}),
         ({"a": ["x； y z,x", "x", None], "b": ["w", None, None]}, {}, "items", 2, {"x": 2, "y z": 1, "w": 1}),
+        ({"a": [101, 2.5], "b": [1.7e9, None]}, {}, "items", 2, {"101": 1, "2.5": 1, "1700000000": 1}),
         ({"a": ["x y,z", "x"]}, {"separator": " "}, "items", 2, {"x": 2, "y,z": 1}),
         ({"id": [7, 8, 7, None], "a": list("xxxy")}, {"columns": ["a"], "basket": "id"}, "items", 2, {"x": 2}),
     ],

@@ -84,6 +84,16 @@ def test_a_large_table_ends_at_lloyds_fixed_point_and_keeps_a_small_far_cluster(
     assert min(values["sizes"]) == np.count_nonzero(truth == 2)
 
 
+@pytest.mark.parametrize("algorithm", ["kmeans_plus_plus", "bisecting"])
+def test_one_iteration_is_enough_only_for_clear_clusters(algorithm):
+    options = {"k": 2, "max_k": 2, "max_iterations": 1, "restarts": 2, "algorithm": algorithm}
+
+    assert "not_converged" in warning_codes(
+        cluster("kmeans", np.random.default_rng(0).normal(size=(300, 4)), **options)
+    )
+    assert "not_converged" not in warning_codes(cluster("kmeans", [1, 2, 3, 101, 102, 103], **options))
+
+
 def test_kmeans_warns_and_refuses():
     assert {"constant_column", "tiny_cluster"} <= warning_codes(
         cluster("kmeans", [[1, 7], [2, 7], [3, 7], [50, 7]], k=2)

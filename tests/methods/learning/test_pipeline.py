@@ -132,6 +132,12 @@ def test_the_second_table_is_matched_by_name_and_scored():
     assert report.table.names[:3] == list(new)
 
 
+def test_a_second_table_without_a_complete_row_is_predicted_empty():
+    values = learn("svm", line(), new_data={"x": [None]}).values
+
+    assert (values["new_predictions"], values["new_prediction_intervals"]) == ([None], [None])
+
+
 def test_only_the_feature_that_matters_is_important():
     table = line(80) | {"noise": np.random.default_rng(5).normal(size=80)}
 
