@@ -13,8 +13,8 @@ from mmdesk.methods.evaluation import ranking
 from mmdesk.report import Axis, Block, Cells, Chart, Formula, Panel, TableBlock
 from mmdesk.report.marks import Line, Points
 
-OVERALL = msg("Overall efficiency (CCR)")
-PURE = msg("Pure technical efficiency (BCC)")
+OVERALL = msg("Overall (CCR)")
+PURE = msg("Pure technical (BCC)")
 SCALE = msg("Scale efficiency")
 _UNITS = msg("Decision-making units")
 _RETURNS = {
@@ -59,7 +59,7 @@ class DeaReport:
         )
         advice = [
             msg(
-                "To catch up, {unit} ({score}) should {changes}.",
+                "{unit} ({score}) should {changes}.",
                 unit=self.names[unit],
                 score=self.result.efficiency[unit],
                 changes=self._changes(unit),
@@ -117,7 +117,7 @@ class DeaReport:
             Cells(msg("Actual"), actual),
             Cells(msg("Target", "goal"), target),
             Cells(msg("Change", "amount"), target - actual),
-            Cells(msg("Change in percent"), target / np.where(actual > 0, actual, np.nan) - 1, "percent"),
+            Cells(msg("Change (%)"), target / np.where(actual > 0, actual, np.nan) - 1, "percent"),
             Cells(msg("Of which slack"), self.result.slacks[units, places]),
         ]
         note = msg(

@@ -1,5 +1,7 @@
 from __future__ import annotations
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
@@ -15,11 +17,13 @@ from mmdesk.methods.evaluation import ranking
 from mmdesk.methods.evaluation.samples import DELPHI_EXAMPLE
 from mmdesk.report import Axis, Cells, Chart, Formula, Panel, Reading, Report, TableBlock, Weights
 from mmdesk.report.marks import Bars, Ranges
+from mmdesk.tables import Column
 from mmdesk.tables.levels import Levels
 
 ROUND = msg("Round", "survey")
 MOST_ROUNDS = 50
 _CHARTED_ROUNDS = 4
+_ROUND_NAME = re.compile(r"轮次|轮数|^(第.*)?轮$|^round", re.IGNORECASE)
 _FORMULAS = [
     Formula(
         "weighting",
@@ -39,12 +43,17 @@ _FORMULAS = [
 ]
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class RoundColumn(fields.Column):
+    def suggest(self, free: Sequence[Column]) -> Any:
+        """By its name. Left free, the numbers of the rounds would be preselected as an indicator."""
+        return next((column.name for column in free if _ROUND_NAME.search(column.name)), None)
+
+
 class Options(BaseOptions):
     round_column: Annotated[
         str | None,
-        fields.Column(
-            ROUND, msg("The column that tells the rounds apart, if there are several."), kinds=fields.ANY_KIND
-        ),
+        RoundColumn(ROUND, msg("The column that tells the rounds apart, if there are several."), kinds=fields.ANY_KIND),
     ] = None
     label: Annotated[
         str | None,
@@ -257,7 +266,7 @@ def _means_chart(rounds: list[Round], columns: list[str]) -> Chart:
         mean, std = (np.append(figure, np.nan)[places] for figure in (each.summary.mean, each.summary.std))
         label = each.title if len(rounds) > 1 else None
         marks.append(Ranges(f"round:{each.name}", mean - std, mean, mean + std, label=label))
-    panel = Panel(marks, Axis(ranking.INDICATOR, shown), Axis(ranking.SCORE), horizontal=True)
+    panel = Panel(marks, Axis(ranking.INDICATOR, shown), Axis(msg("Experts' score")), horizontal=True)
     note = ranking.first_shown(len(shown), len(columns))
     return Chart.of("means", msg("Mean score ± one standard deviation"), panel, note)
 

@@ -72,7 +72,8 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
         Cells(LEVEL, line.levels),
     ]
     by_column = dict(zip(indicators.columns, column_ranks.T, strict=True))
-    rank_cells = [names.cells(), *(Cells(name, cells) for name, cells in by_column.items()), Cells(RSR, scores)]
+    style: Literal["full", "number"] = "full" if options.ranking == "integer" else "number"
+    rank_cells = [names.cells(), *(Cells(name, cells, style) for name, cells in by_column.items()), Cells(RSR, scores)]
     return Report(
         data={
             "weights": indicators.by_column(weighting.weights),
@@ -138,7 +139,7 @@ def _probit_table(table: core.ProbitTable) -> TableBlock:
         Cells(RSR, table.scores),
         Cells(msg("Frequency f"), table.counts),
         Cells(msg("Cumulative frequency Σf"), np.cumsum(table.counts)),
-        Cells(msg("Mean rank"), table.mean_ranks),
+        Cells(msg("Mean rank"), table.mean_ranks, "full"),
         Cells(msg("Mean rank / n"), table.shares, "percent"),
         Cells(_PROBIT, table.probits),
     ]

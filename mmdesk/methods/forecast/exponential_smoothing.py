@@ -153,7 +153,10 @@ def _run_brown(inputs: Inputs, options: Options) -> Report:
 
     def prediction(model: core.Brown) -> Prediction:
         limits = normal_limits(model.forecast, model.forecast_std, options.alpha)
-        form, text = {"period": 1, "smoothing_level": model.level}, Message("α = {value}", {"value": model.level})
+        form, text = (
+            {"period": 1, "trend": None, "seasonal": None, "smoothing_level": model.level},
+            Message("α = {value}", {"value": model.level}),
+        )
         return Prediction(model.fitted, model.forecast, form, text, limits=limits, level=1 - options.alpha)
 
     brown = fit(series.values, options.horizon)

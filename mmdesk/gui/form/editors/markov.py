@@ -6,12 +6,12 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from PySide6.QtWidgets import QLineEdit
 
 from mmdesk.errors import InputError
-from mmdesk.gui.form.editor import Context, edits, number_text
+from mmdesk.gui.form.editor import Context, Editor, edits, number_text, typed_numbers
 from mmdesk.gui.form.editors.indicators import ByColumnEditor
-from mmdesk.gui.form.editors.simple import NumbersEditor
-from mmdesk.gui.widgets import link
+from mmdesk.gui.widgets import STRETCH, link, row, stack
 from mmdesk.i18n import tr
 from mmdesk.methods import Inputs
 from mmdesk.methods.forecast.chain import MOST_STATES, ByState, Cuts, holds_states
@@ -35,15 +35,21 @@ def _around_the_mean(values: np.ndarray, count: int) -> np.ndarray:
 
 
 @edits(Cuts)
-class CutsEditor(NumbersEditor):
+class CutsEditor(Editor):
     def __init__(self, option: Option, context: Context) -> None:
         super().__init__(option, context)
         self._options: Mapping[str, Any] = {}
         rules = {tr("Equal widths"): _equal_widths, tr("Mean ± std"): _around_the_mean}
         self._buttons = [link(name, partial(self._fill, rule)) for name, rule in rules.items()]
-        if layout := self.layout():
-            for each in self._buttons:
-                layout.addWidget(each)
+        self.line = QLineEdit(placeholderText=tr("Automatic"))
+        self.line.textChanged.connect(self.changed)
+        self.setLayout(stack(self.line, row(*self._buttons, STRETCH, spacing=0), spacing=0))
+
+    def value(self) -> Any:
+        return typed_numbers(self.line.text()) or None
+
+    def set_value(self, value: Any) -> None:
+        self.line.setText(number_text(value))
 
     def follow(self, options: Mapping[str, Any]) -> None:
         self._options = options

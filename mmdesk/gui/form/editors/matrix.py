@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import shiboken6
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QDialog, QHeaderView, QLineEdit, QTableWidgetItem, QWidget
@@ -22,7 +23,6 @@ from mmdesk.tables.clipboard import parse_block
 _FIRST_SIZE = 3
 _MOST_LINES = 200
 _NARROWEST_CELL = 40
-_UNLIMITED_HEIGHT = 16_777_215
 
 
 class MatrixGrid(FormGrid):
@@ -67,9 +67,7 @@ class MatrixGrid(FormGrid):
     def set_rows(self, count: int) -> None:
         self.setRowCount(count)
         scroll_bar = self.horizontalScrollBar().sizeHint().height() * (self.columnCount() > 6)
-        height = round(min(count, 10.5) * self.verticalHeader().defaultSectionSize()) + scroll_bar + 3
-        self.setMinimumHeight(height)
-        self.setMaximumHeight(_UNLIMITED_HEIGHT if isinstance(self.window(), QDialog) else height)
+        self.setFixedHeight(round(min(count, 15.5) * self.verticalHeader().defaultSectionSize()) + scroll_bar + 3)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if not event.matches(QKeySequence.StandardKey.Paste):
@@ -121,8 +119,10 @@ def enlarge(body: QWidget, title: Text) -> None:
     dialog.setWindowTitle(str(title))
     dialog.setLayout(stack(body, STRETCH, row(STRETCH, button(tr("Close"), dialog.accept)), margin=12))
     dialog.resize(860, 520)
+    # The form is built anew when a run finishes behind this window.
+    home.destroyed.connect(dialog.reject)
     dialog.exec()
-    if layout := home.layout():
+    if shiboken6.isValid(home) and (layout := home.layout()):
         layout.addWidget(body)
     dialog.deleteLater()
 
