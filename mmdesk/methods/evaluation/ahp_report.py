@@ -43,7 +43,7 @@ def diagram(hierarchy: Hierarchy) -> Chart:
             parts = {"name": name, "weight": weight}
             text = Message("{name}\n{weight:fixed}" if is_upright else "{name} {weight:fixed}", parts)
             x, y = (along, -depth) if is_upright else (depth, -along)
-            is_leader = weight == heaviest and name not in hierarchy.comparisons
+            is_leader = weight > heaviest - 1e-10 and name not in hierarchy.comparisons
             nodes[name] = Node(text if depth else shown_name(name), x, y, strong=is_leader)
     places = {name: place for place, name in enumerate(nodes)}
     edges = [

@@ -14,6 +14,7 @@ from mmdesk.i18n import msg, sentences
 from mmdesk.methods import Inputs, fields
 from mmdesk.methods.forecast.series import Series, series_of
 from mmdesk.methods.matrix_field import names_or_numbers
+from mmdesk.report.blocks import Remedy
 from mmdesk.tables import Column
 from mmdesk.tables.levels import Levels
 
@@ -135,11 +136,12 @@ def typed_chain(inputs: Inputs, rows: list[list[float]] | None, names: list[str]
         problem = msg(
             "The probabilities from “{state}” sum to {total}, not 1.", state=states[source], total=totals[source]
         )
-        is_transposed = np.all(np.abs(np.minimum(p, 2).sum(axis=0) - 1) <= 0.02 + 1e-12)
-        advice = (
-            msg("The columns do sum to 1: transpose the matrix with the button under it.") if is_transposed else None
+        if np.any(np.abs(np.minimum(p, 2).sum(axis=0) - 1) > 0.02 + 1e-12):
+            raise InputError(problem, field)
+        remedy = Remedy(msg("Swap rows and columns"), "markov_chain", {field: p.T.tolist()})
+        raise InputError(
+            sentences(problem, msg("The columns do sum to 1, so transpose the matrix.")), field, remedy=remedy
         )
-        raise InputError(sentences(problem, advice), field)
     if rescaled := [state for state, total in zip(states, totals, strict=True) if abs(total - 1) > 1e-6]:
         inputs.warn("rows_rescaled", msg("The rows of {states} were rescaled to sum to exactly 1.", states=rescaled))
     return Chain(states, p / totals[:, None])

@@ -18,7 +18,7 @@ from mmdesk.methods.forecast.samples import RUNOFF, WEATHER
 from mmdesk.methods.forecast.series import HOLDOUT, HORIZON, TIME
 from mmdesk.methods.matrix_field import Matrix, Names
 from mmdesk.report import Reading, Report
-from mmdesk.report.forecasts import Forecast
+from mmdesk.report.linkable import ForecastValues
 
 _FROM_DATA = fields.When("source", None, "states", "series")
 _FROM_SERIES = fields.When("source", None, "series")
@@ -142,7 +142,7 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
         blocks=[Reading(report.reading()), *report.blocks()],
         columns=[series.rows.column(STATE, states[chain.path])] if series else (),
         table=table_of(inputs, report.step_cells()),
-        outputs=() if forecast is None else [Forecast(forecast.tolist())],
+        outputs=() if forecast is None else [ForecastValues(forecast)],
     )
 
 

@@ -172,7 +172,7 @@ class MarkovReport:
         ]
         likeliest = np.argsort(-p, axis=None, kind="stable")[: min(_MOST_ARROWS, np.count_nonzero(p))]
         edges = [
-            Edge(int(i), int(j), format_number(p[i, j], 2, trim=True), bend=0.16, width=0.7 + 1.5 * p[i, j])
+            Edge(int(i), int(j), _arrow_text(p[i, j]), bend=0.16, width=0.7 + 1.5 * p[i, j])
             for i, j in zip(*np.unravel_index(likeliest, p.shape), strict=True)
         ]
         note = (
@@ -246,3 +246,9 @@ class MarkovReport:
                 )
             )
         return tables
+
+
+def _arrow_text(probability: float) -> str:
+    if 0.999 < probability < 1:
+        return "> 0.999"
+    return "< 0.001" if probability < 0.001 else format_number(probability, 3, trim=True)

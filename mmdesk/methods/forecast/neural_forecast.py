@@ -11,9 +11,9 @@ from mmdesk.core import forecast as core
 from mmdesk.engine.progress import Progress
 from mmdesk.errors import InputError
 from mmdesk.i18n import Message, msg, sentences
-from mmdesk.methods import Inputs, Method, fields
+from mmdesk.methods import Example, Inputs, Method, fields
 from mmdesk.methods.forecast.outlook import ACTUAL, FITTED, FORECAST, Outlook, Prediction, look_ahead
-from mmdesk.methods.forecast.samples import VISITORS_EXAMPLE
+from mmdesk.methods.forecast.samples import MOTHS
 from mmdesk.methods.forecast.season import PERIOD, SEASON_LENGTH, Season, find_season
 from mmdesk.methods.forecast.series import Series, SeriesOptions, read_series
 from mmdesk.report import Axis, Chart, Formula, Panel, Reading, Report, TableBlock, latex
@@ -164,7 +164,8 @@ def _diagram(design: Design) -> Chart:
         layers.append([len(nodes) + place for place, name in enumerate(shown) if name != "…"])
         shape: Literal["circle", "box"] = "circle" if depth == 1 else "box"
         nodes += [
-            Node(name, depth, len(shown) / 2 - place, shape, strong=depth == 2) for place, name in enumerate(shown)
+            Node(name, depth, len(shown) / 2 - place, "none" if name == "…" else shape, strong=depth == 2)
+            for place, name in enumerate(shown)
         ]
     edges = [
         Edge(source, target, arrow=False, width=0.6) for pair in pairwise(layers) for source, target in product(*pair)
@@ -232,5 +233,5 @@ METHOD = Method(
     aliases=("BP", "MLP", "NAR", "NNAR", "人工神经网络", "反向传播", "滑动窗口", "时间序列"),
     options=Options,
     run=run,
-    examples=[VISITORS_EXAMPLE],
+    examples=[Example({"column": "Moths trapped", "time": "Generation", "lags": 2, "period": 1}, MOTHS)],
 )

@@ -15,7 +15,7 @@ from mmdesk.i18n import Message, msg, sentences
 from mmdesk.methods import Inputs
 from mmdesk.methods.forecast.series import Series, SeriesOptions
 from mmdesk.report import Axis, Block, Cells, Chart, Panel, TableBlock
-from mmdesk.report.forecasts import Forecast
+from mmdesk.report.linkable import ForecastValues
 from mmdesk.report.marks import Band, Line, Mark, Rule
 from mmdesk.tables import Column, Table, unique_name
 
@@ -111,8 +111,8 @@ class Outlook:
     def table(self) -> Table:
         return table_of(self.series.rows.inputs, self._forecast_cells())
 
-    def outputs(self) -> list[Forecast]:
-        return [Forecast(self.prediction.forecast.tolist())]
+    def outputs(self) -> list[ForecastValues]:
+        return [ForecastValues(self.prediction.forecast)]
 
     def _forecast_cells(self) -> list[Cells]:
         cells = [Cells(self.series.time_name, self.future, "full"), Cells(FORECAST, self.prediction.forecast)]

@@ -3,6 +3,9 @@ from mmdesk.methods import Example, Sample
 
 ELECTRICITY = Sample("electricity", msg("A town's electricity use"), words=(msg("Year"), msg("Electricity use")))
 RUNOFF = Sample("annual_runoff", msg("A river's annual runoff"), words=(msg("Year"), msg("Annual runoff")))
+MOTHS = Sample(
+    "moth_counts", msg("Moths trapped in an orchard"), words=(msg("Generation", "insects"), msg("Moths trapped"))
+)
 WEATHER = Sample(
     "daily_weather",
     msg("Daily weather"),

@@ -81,9 +81,11 @@ def ets_blocks(series: Series, fits: list[core.Ets]) -> list[Block]:
         Cells("RMSE", [core.forecast_accuracy(series.values, fit.fitted).rmse for fit in fits]),
     ]
     parts = [(_LEVEL, best.level), (msg("Trend"), best.slope), (msg("Season"), best.season)]
+    # With 0 in view, a slope that hardly changes also looks flat.
+    baselines: tuple[list[Mark], ...] = ([], [Rule("zero", "y", 0, tone="muted")], [])
     panels = [
-        Panel([Line("component", series.x, values)], series.time_axis, Axis(name))
-        for (name, values), is_used in zip(parts, form.estimated, strict=False)
+        Panel([Line("component", series.x, values), *baseline], series.time_axis, Axis(name))
+        for (name, values), baseline, is_used in zip(parts, baselines, form.estimated, strict=False)
         if is_used
     ]
     blocks: list[Block] = [

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import mmdesk
-from mmdesk.report.forecasts import Forecast
+from mmdesk.report.linkable import ForecastValues
 from tests.support.catalog import warning_codes
 
 SERIES = 50 + np.arange(40) + np.tile([6, -2, -9, 5], 10) + np.random.default_rng(0).normal(size=40)
@@ -24,7 +24,7 @@ def test_the_holdout_is_a_run_on_the_earlier_points(method):
     assert holdout["form"].items() <= earlier.items()
     assert holdout["naive"] == list(np.resize(SERIES[34 - earlier.get("period", 1) : 34], 6))
     assert holdout["rmse"] == pytest.approx(np.sqrt(np.mean((SERIES[34:] - earlier["forecast"]) ** 2)))
-    assert report.output(Forecast).values == report.values["forecast"]
+    assert list(report.output(ForecastValues).values) == report.values["forecast"]
 
 
 def test_months_too_few_for_a_season_get_none():
