@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from mmdesk.formula import functions, syntax
+from mmdesk.formula.ambiguity import two_readings
 from mmdesk.formula.containers import Array, Collection, Value
 from mmdesk.formula.expressions import Apply, Constant, Expression, Merge, Reduce, Total
 from mmdesk.formula.frames import SINGLE, Frame
@@ -48,9 +49,7 @@ class Expander(Indexer):
             case syntax.Power():
                 return self._power(node, frame)
             case syntax.Sum():
-                self.charge(node.span, terms=len(node.operators) * frame.size)
-                signs = [1 if operator == "+" else -1 for operator in node.operators]
-                return Total([self.expand(term, frame) for term in node.operands], signs).folded()
+                return self._sum(node, frame)
             case syntax.Product():
                 return self._product(node, frame)
             case syntax.Comparison():
@@ -62,13 +61,8 @@ class Expander(Indexer):
     def _number(self, node: syntax.Number, frame: Frame) -> Constant:
         name = node.digits.lstrip("0123456789.")
         if name[1:].isdigit() and (name in frame.indices or self.is_declared(name) or name in self.data.main.names):
-            problem = msg(
-                "{typed} can be read in two ways. Write {one} or {other}.",
-                typed=node.span.text,
-                one=f"{node.digits.removesuffix(name)}*{name}",
-                other=f"{node.digits.removesuffix(name)}*10^{name[1:]}",
-            )
-            raise node.span.refuse(problem)
+            mantissa = node.digits.removesuffix(name)
+            raise two_readings(node.span, f"{mantissa}*{name}", f"{mantissa}*10^{name[1:]}")
         return Constant.filled(node.value, frame.size)
 
     def _named(self, node: syntax.Name, frame: Frame) -> Value:
@@ -76,6 +70,13 @@ class Expander(Indexer):
             return frame.indices[node.name]
         value = self.look_up(node, frame)
         return _repeated(value, frame) if isinstance(value, Expression) else value
+
+    def _sum(self, node: syntax.Sum, frame: Frame) -> Expression:
+        terms = [self.expand(term, frame) for term in node.operands]
+        # Arithmetic on data and indices folds away, so it adds no terms.
+        unknown = sum(not isinstance(term, Constant) for term in terms)
+        self.charge(node.span, terms=max(0, unknown - 1) * frame.size)
+        return Total(terms, [1 if operator == "+" else -1 for operator in node.operators]).folded()
 
     def _power(self, node: syntax.Power, frame: Frame) -> Expression:
         base, exponent = self.expand(node.base, frame), self.expand(node.exponent, frame)

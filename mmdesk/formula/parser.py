@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from difflib import get_close_matches
 
 from mmdesk.formula import syntax
+from mmdesk.formula.ambiguity import refuse_unclear_product
 from mmdesk.formula.cursor import Cursor, split_statements
 from mmdesk.formula.functions import FUNCTIONS
 from mmdesk.formula.source import FormulaError, Source
@@ -154,7 +155,7 @@ class Parser(Cursor):
                 operands.append(self._factor())
             elif self._starts_implicit_factor():
                 operands.append(self._factor())
-                _refuse_unclear_product(operands, operators)
+                refuse_unclear_product(operands, operators)
             elif self.peek().kind == "number":
                 pair = {"left": operands[-1].span.text, "right": self.here().text}
                 raise self.here().refuse(msg("An operator is missing: write {left}*{right} for a product.", **pair))
@@ -294,30 +295,3 @@ def _chained(kind: type[syntax.Chain], operands: list[Node], operators: list[str
     if not operators:
         return operands[0]
     return kind(operands[0].span.to(operands[-1].span), tuple(operands), tuple(operators))
-
-
-def _refuse_unclear_product(operands: list[Node], operators: list[str]) -> None:
-    """The last two operands stand side by side. People read some such pairs in two ways."""
-    left, right = operands[-2:]
-    while isinstance(left, syntax.Unary):
-        left = left.operand
-    first, second = left.span.text, right.span.text
-    if operators and operators[-1] == "/":
-        top, first = operands[-3].span, operands[-2].span.text
-        span, readings = top.to(right.span), (f"({top.text}/{first})*{second}", f"{top.text}/({first}*{second})")
-    elif isinstance(left, syntax.Power) and left.exponent.span.text[0] not in "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻":
-        span = left.span.to(right.span)
-        readings = f"{first}*{second}", f"{left.base.span.text}^({left.exponent.span.text}*{second})"
-    elif isinstance(left, syntax.Name) and (number := _number_in_parentheses(right)):
-        span, readings = left.span.to(right.span), (f"{first}[{number}]", f"{first}*{number}")
-    else:
-        return
-    problem = msg(
-        "{typed} can be read in two ways. Write {one} or {other}.", typed=span.text, one=readings[0], other=readings[1]
-    )
-    raise span.refuse(problem)
-
-
-def _number_in_parentheses(node: Node) -> str | None:
-    node = node.base if isinstance(node, syntax.Power) else node
-    return node.inner.span.text if isinstance(node, syntax.Group) and isinstance(node.inner, syntax.Number) else None

@@ -1,8 +1,9 @@
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QDialogButtonBox
 
 from mmdesk.methods.catalog import find_method
-from tests.support.driver import LEFT
+from tests.support.driver import LEFT, PATIENCE_MS
 
 
 def type_in(app, name, text):
@@ -31,14 +32,14 @@ def test_a_mistake_is_marked_in_place_until_it_is_mended(app, qtbot):
     type_in(app, "objective", "max 3x + y/2")
     constraints = type_in(app, "constraints", "x <= 4\n2xy <= 6")
 
-    qtbot.waitUntil(lambda: underlined(constraints) == ["xy"])
+    qtbot.waitUntil(lambda: underlined(constraints) == ["xy"], timeout=PATIENCE_MS)
     assert "Did you mean x*y?" in app.visible_text()
     assert r"\frac{y}{2}" in app.form.editor("objective").preview.formula.lines[0]
     app.run()
     assert app.visible_text().count("Did you mean") == 1
 
     type_in(app, "constraints", "x + y <= 4")
-    qtbot.waitUntil(lambda: underlined(constraints) == [])
+    qtbot.waitUntil(lambda: underlined(constraints) == [], timeout=PATIENCE_MS)
     assert "Did you mean" not in app.visible_text()
     app.run()
     assert app.values["objective"] == 12
@@ -48,13 +49,23 @@ def test_one_click_declares_the_missing_names_and_another_solver_keeps_the_model
     app.choose_method("LINGO")
     type_in(app, "objective", "min y + sum(x[i]^2, i, 1, 3)")
     variables = app.form.editor("variables")
-    qtbot.waitUntil(variables.declare_button.isVisible)
+    qtbot.waitUntil(variables.declare_button.isVisible, timeout=PATIENCE_MS)
     qtbot.mouseClick(variables.declare_button, LEFT)
     assert variables.value() == "y >= 0\nx[i] >= 0 for i = 1..3"
 
     typed = app.form.options()
     app.choose_method("NSGA-II")
     assert (app.desk.form.method.id, app.form.options()) == ("multi_objective", typed)
+
+
+def test_a_nonlinear_term_offers_the_solver_that_takes_it(app):
+    app.choose_method("LINGO")
+    type_in(app, "variables", "0 <= x <= 5")
+    type_in(app, "objective", "max x(4 - x)")
+    app.run()
+    app.click("Switch to Nonlinear programming, keeping the model")
+    app.run()
+    assert app.values["objective"] == pytest.approx(4)
 
 
 def test_tab_completes_a_name_and_enter_still_ends_a_line(app):

@@ -143,12 +143,12 @@ def _conflict(model: LinearModel, rows: np.ndarray, clock: _Clock) -> tuple[np.n
     blocks = [np.arange(len(rows))]
     while blocks and clock.keep_going():
         block = blocks.pop()
-        for row in block:
+        for row in block.tolist():
             highs.changeRowBounds(row, -np.inf, np.inf)
         if _run(highs) in _NO_OPTIMUM:
             is_kept[block] = False
             continue
-        for row in block:
+        for row in block.tolist():
             highs.changeRowBounds(row, part.row_low[row], part.row_high[row])
         if len(block) > 1:
             blocks += np.array_split(block, 2)

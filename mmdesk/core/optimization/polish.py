@@ -8,6 +8,7 @@ from mmdesk.core.optimization.space import Space
 
 FEW_INTEGERS = 10
 _CELLS_AT_ONCE = 4_000_000
+_CELLS_FOR_PAIRS = (4_000_000, 32_000_000)
 _DISTINCT_SHARE = 0.01
 
 
@@ -47,19 +48,22 @@ def _single_moves(problem: Problem, point: np.ndarray) -> tuple[np.ndarray, np.n
 
 def _best_neighbor(space: Space, best: Population) -> Population:
     genes, changes = _single_moves(space.problem, best.point)
-    moves = np.arange(len(genes))
-    if not len(moves):
+    if not len(genes):
         return best
     leader, costs, violations = _try_moves(space, best, genes[None], changes[None])
-    # Of very many pairs, only those among the most rewarding and the most harmless single moves are tried.
-    half = int(np.sqrt(_CELLS_AT_ONCE / 2 / space.size))
-    if len(moves) > 2 * half:
-        moves = np.union1d(np.argsort(costs)[:half], np.lexsort((costs, violations))[:half])
-    pairs = moves[np.array(np.triu_indices(len(moves), 1))]
-    pairs = pairs[:, genes[pairs[0]] != genes[pairs[1]]]
-    if not pairs.size:
-        return leader
-    return joined(leader, _try_moves(space, best, genes[pairs], changes[pairs])[0]).best()
+    # Of very many moves, only the most rewarding and the most harmless are paired: a few, and more if those fail.
+    for cells in _CELLS_FOR_PAIRS:
+        half = int(np.sqrt(cells / 2 / space.size))
+        moves = np.arange(len(genes))
+        if len(genes) > 2 * half:
+            moves = np.union1d(np.argsort(costs)[:half], np.lexsort((costs, violations))[:half])
+        pairs = moves[np.array(np.triu_indices(len(moves), 1))]
+        pairs = pairs[:, genes[pairs[0]] != genes[pairs[1]]]
+        if pairs.size:
+            leader = joined(leader, _try_moves(space, best, genes[pairs], changes[pairs])[0]).best()
+        if leader.beats(best)[0] or len(moves) == len(genes):
+            break
+    return leader
 
 
 def _try_moves(

@@ -22,8 +22,9 @@ from mmdesk.methods.optimization.model_report import (
     without_noise,
 )
 from mmdesk.methods.optimization.solution import VARIABLE
-from mmdesk.methods.optimization.study import Outcome, solve_stages
+from mmdesk.methods.optimization.study import Outcome, solve_stages, watching
 from mmdesk.report import Axis, Block, Cells, Chart, Panel, Report, TableBlock
+from mmdesk.report.blocks import Remedy
 from mmdesk.report.marks import Line
 
 _PRICES_READ_ALOUD = 3
@@ -68,24 +69,17 @@ def _solve(
     try:
         linear = core.as_matrices(problem.model)
     except NotLinear as fault:
-        text = msg(
-            "{term} is not linear. Rewrite it, or choose Nonlinear programming or Genetic algorithm on the left: "
-            "your model stays in the form.",
-            term=fault.span.text,
-        )
-        raise fault.span.refuse(text) from None
-    sign = problem.signs[0]
-
-    def watch(fraction: float, bounds: list[tuple[float, float, float]]) -> bool:
-        return progress.keep_going(fraction, _bounds_chart(bounds, sign) if len(bounds) > 3 else None)
-
-    answer = core.solve_linear(linear, options.time_limit, watch)
+        text = msg("{term} is not linear. Rewrite it, or switch to Nonlinear programming.", term=fault.span.text)
+        refusal = fault.span.refuse(text)
+        refusal.remedy = Remedy(msg("Switch to Nonlinear programming, keeping the model"), "nonlinear_program")
+        raise refusal from None
+    answer = core.solve_linear(linear, options.time_limit, watching(progress, partial(_bounds_chart, problem.signs[0])))
     is_told = progress.stop_requested() or any(warning.code == "time_limit" for warning in inputs.warnings)
     if answer.ran_out_of_time and not is_told:
         text = msg("The time limit of {seconds} seconds was reached. Allow more time.", seconds=options.time_limit)
         inputs.warn("time_limit", text)
     sensitivity = answer.sensitivity
-    if sensitivity and sign < 0:
+    if sensitivity and problem.signs[0] < 0:
         sensitivity = replace(
             sensitivity,
             shadow_prices=0.0 - sensitivity.shadow_prices,
@@ -95,7 +89,9 @@ def _solve(
     return Outcome(problem, answer.status, answer.point, Solved(linear, answer, sensitivity))
 
 
-def _bounds_chart(bounds: list[tuple[float, float, float]], sign: float) -> Chart:
+def _bounds_chart(sign: float, bounds: list[tuple[float, float, float]]) -> Chart | None:
+    if len(bounds) < 4:
+        return None
     seconds, best, bound = np.nan_to_num(np.array(bounds).T, posinf=np.nan, neginf=np.nan)
     lines = [
         Line("best", seconds, sign * best, markers=False, steps=True, label=msg("Best found")),

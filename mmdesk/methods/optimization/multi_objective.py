@@ -1,6 +1,5 @@
 from __future__ import annotations
 
-import time
 from typing import Annotated, Any
 
 import numpy as np
@@ -33,13 +32,12 @@ from mmdesk.methods.optimization.search_report import (
     settings_of,
 )
 from mmdesk.methods.optimization.solution import Solution
-from mmdesk.methods.optimization.study import solution_of, warn_of_model, warn_of_status
-from mmdesk.report import Block, Cells, Formula, Reading, Remark, Report, TableBlock
+from mmdesk.methods.optimization.study import solution_of, warn_of_model, warn_of_status, watching
+from mmdesk.report import Block, Cells, Chart, Formula, Reading, Remark, Report, TableBlock
 from mmdesk.tables import Table, unique_name
 
 WEIGHTS = msg("Weights of the objectives")
 _LARGEST_POPULATION = 1_000
-_SECONDS_BETWEEN_PICTURES = 0.1
 
 
 class Options(ModelOptions):
@@ -130,16 +128,10 @@ def _weights(options: Options, model: Model) -> np.ndarray:
 
 
 def _evolve(problem: core.Problem, options: Options, names: list[Text], progress: Progress) -> core.Front:
-    chart, drawn_at = None, time.monotonic() - _SECONDS_BETWEEN_PICTURES
+    def draw(population: core.Population) -> Chart:
+        return live_chart(names, population.costs[:, population.violations == 0] * problem.signs[:, None])
 
-    def watch(fraction: float, population: core.Population) -> bool:
-        nonlocal chart, drawn_at
-        if time.monotonic() - drawn_at >= _SECONDS_BETWEEN_PICTURES:
-            feasible = population.costs[:, population.violations == 0]
-            chart, drawn_at = live_chart(names, feasible * problem.signs[:, None]), time.monotonic()
-        return progress.keep_going(fraction, chart)
-
-    return core.nsga2(problem, options.population, options.generations, options.seed, watch)
+    return core.nsga2(problem, options.population, options.generations, options.seed, watching(progress, draw))
 
 
 def _reading(names: list[Text], objectives: np.ndarray, chosen: int, solution: Solution) -> Message:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Annotated, Any
@@ -18,7 +17,7 @@ from mmdesk.methods import Inputs, fields
 from mmdesk.methods.optimization.landscape import landscape_charts
 from mmdesk.methods.optimization.model_options import StagedOptions
 from mmdesk.methods.optimization.model_report import goal_name, model_report
-from mmdesk.methods.optimization.study import Outcome, Study, solve_stages
+from mmdesk.methods.optimization.study import Outcome, Study, solve_stages, watching
 from mmdesk.report import Axis, Block, Chart, Panel, Remark, Report, TableBlock
 from mmdesk.report.blocks import Remedy
 from mmdesk.report.marks import Line, Mark
@@ -37,7 +36,6 @@ ITERATIONS = fields.Integer(
     msg("Iterations"), msg("Raise it if the curve is still improving at the end."), at_least=1, at_most=100_000
 )
 _MOST_POPULATION_CELLS = 5_000_000
-_SECONDS_BETWEEN_PICTURES = 0.1
 
 Setting = tuple[Text, Any]
 
@@ -161,14 +159,7 @@ def _search(
     before: Outcome[core.Search] | None,
 ) -> Outcome[core.Search]:
     refuse_unsearchable(problem, algorithm.size)
-    chart, drawn_at = None, time.monotonic() - _SECONDS_BETWEEN_PICTURES
-
-    def watch(fraction: float, histories: Sequence[Sequence[float]]) -> bool:
-        nonlocal chart, drawn_at
-        if time.monotonic() - drawn_at >= _SECONDS_BETWEEN_PICTURES:
-            chart, drawn_at = _convergence(problem, histories, step, msg("This run")), time.monotonic()
-        return progress.keep_going(fraction, chart)
-
+    watch = watching(progress, partial(_convergence, problem, step=step, last=msg("This run")))
     is_alike = before and before.problem.model.variables.names == problem.model.variables.names
     found = core.run_search(problem, algorithm, plan, watch, before.detail if before and is_alike else None)
     return Outcome(problem, "best_found" if found.best.is_feasible else "no_feasible_point", found.best.point, found)
@@ -250,7 +241,9 @@ def _polish_in_words(problem: core.Problem) -> Message:
         reals = msg("The real variables of each run's best point are polished by SLSQP.")
         if not core.fits_local_solver(problem):
             reals = msg("The model is too large for its real variables to be polished.")
-    integers = msg("The integer variables are polished by changing one or two of them by 1, until no change helps.")
+    integers = msg(
+        "The integer variables are polished by changing one or two of them by 1, until none of the changes tried helps."
+    )
     return sentences(reals, integers if problem.is_integer.any() else None)
 
 

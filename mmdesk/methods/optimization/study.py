@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
@@ -18,7 +20,7 @@ from mmdesk.methods.formula_field import Boxes
 from mmdesk.methods.linked_plans import solved_plan
 from mmdesk.methods.linked_scope import warn_of_extrapolation
 from mmdesk.methods.optimization.model_options import StagedOptions, Stages, model_of, read_stages
-from mmdesk.report import Output
+from mmdesk.report import Chart, Output
 
 Detail = TypeVar("Detail")
 ANSWERED = ("optimal", "best_found")
@@ -34,6 +36,7 @@ _STATUS_WARNINGS = {
     "unbounded": msg("The objective can be improved without limit, so there is no optimum."),
     "no_feasible_point": msg("No point was found that meets every constraint."),
 }
+_SECONDS_BETWEEN_PICTURES = 0.1
 _MOST_SOLUTION_CELLS = 5_000_000
 
 
@@ -112,6 +115,19 @@ def solve_stages(inputs: Inputs, options: StagedOptions, progress: Progress, sol
                 where = msg("This is so for {name} = {values}.", name=solved.name, values=values)
             warn_of_status(inputs, status, where)
     return Study(boxes, outcome, solved, by_stage)
+
+
+def watching(progress: Progress, draw: Callable[[Detail], Chart | None]) -> Callable[[float, Detail], bool]:
+    """For a solver to report to. The live chart is drawn anew only as often as the window can show it."""
+    chart, drawn_at = None, -math.inf
+
+    def watch(fraction: float, state: Detail) -> bool:
+        nonlocal chart, drawn_at
+        if time.monotonic() - drawn_at >= _SECONDS_BETWEEN_PICTURES:
+            chart, drawn_at = draw(state), time.monotonic()
+        return progress.keep_going(fraction, chart)
+
+    return watch
 
 
 def warn_of_status(inputs: Inputs, status: str, where: Message | None = None) -> None:

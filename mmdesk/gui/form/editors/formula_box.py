@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Collection, Iterable
 
-from PySide6.QtCore import QStringListModel, Qt
+from PySide6.QtCore import QPoint, QStringListModel, Qt, QTimer
 from PySide6.QtGui import (
     QColor,
     QInputMethodEvent,
@@ -40,6 +40,9 @@ class FormulaBox(QPlainTextEdit):
         self.completer.setWidget(self)
         self.completer.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
         self.completer.activated.connect(self._complete)
+        self._popup_offset = QPoint()
+        self._escort = QTimer(self, interval=80)
+        self._escort.timeout.connect(self._keep_popup_in_place)
         self.document().documentLayout().documentSizeChanged.connect(self._fit_height)
         self._fit_height()
 
@@ -145,10 +148,20 @@ class FormulaBox(QPlainTextEdit):
             popup.hide()
             return
         self._offers.setStringList(offers[:_MOST_OFFERS])
-        place = self.cursorRect()
+        place = self.cursorRect().translated(self.viewport().pos())
         place.setWidth(popup.sizeHintForColumn(0) + 36)
         self.completer.complete(place)
         popup.selectionModel().clear()
+        self._popup_offset = popup.pos() - self.mapToGlobal(QPoint())
+        self._escort.start()
+
+    def _keep_popup_in_place(self) -> None:
+        """A preview or a message that appears higher up in the form pushes this box down."""
+        popup = self.completer.popup()
+        if popup is not None and popup.isVisible():
+            popup.move(self.mapToGlobal(self._popup_offset))
+        else:
+            self._escort.stop()
 
     def _complete(self, offer: str) -> None:
         cursor, word = self.textCursor(), self._word_so_far()
