@@ -19,7 +19,6 @@ _SYMBOLS = {
     ">=": r"\geq",
     "!=": r"\neq",
     "~": r"\sim",
-    "in": r"\in",
     "and": r"\wedge",
     "or": r"\vee",
     "&": latex.text("&"),
@@ -74,7 +73,7 @@ def formula_latex(node: syntax.Node, depth: int = 0) -> str:
 def name_latex(name: str, indices: str = "") -> str:
     """`x1` as x₁ and `beta` as β. A word stays upright."""
     stem = name.rstrip("'")
-    primes = "^{" + r"\prime" * (len(name) - len(stem)) + "}" if stem != name else ""
+    primes = name[len(stem) :]
     subscripts = [indices] if indices else []
     parts = re.fullmatch(r"([A-Za-z]+|[^\W\d])(?:_?([0-9]+)|_([A-Za-z0-9]+))", stem)
     if parts and (len(parts[1]) == 1 or parts[1] in _GREEK.values()):
@@ -84,7 +83,7 @@ def name_latex(name: str, indices: str = "") -> str:
         stem = "{\\" + _GREEK.get(stem, "infty" if stem == "inf" else stem) + "}"
     elif not re.fullmatch("[A-Za-z]", stem):
         stem = latex.text(stem) or r"\ "
-    return stem + (f"_{{{','.join(subscripts)}}}" if subscripts else "") + primes
+    return stem + primes + (f"_{{{','.join(subscripts)}}}" if subscripts else "")
 
 
 def symbol_latex(operator: str) -> str:
@@ -114,13 +113,22 @@ def statement_latex(statement: Parser) -> str:
             pieces.append(
                 rf"\{word}\ " if word in ("max", "min") else rf"\ \ {latex.text(word)}" + r"\ " * (not pieces)
             )
-        elif word in (",", "~", "in") and pieces:
+        elif pieces and statement.accept("in"):
+            pieces.append(rf"\in {_interval(statement.expression())}")
+        elif word in (",", "~") and pieces:
             pieces.append(symbol_latex(statement.take().word))
         elif word in KEYWORDS - {"not"} and not statement.dialect.by_row:
             raise statement.unexpected()
         else:
             pieces.append(formula_latex(statement.expression()))
     return " ".join(pieces)
+
+
+def _interval(node: syntax.Node) -> str:
+    """Outside `for`, `in 0..5` means every number between."""
+    if isinstance(node, syntax.Range):
+        return rf"\left[{_enumerated((node.first, node.last), 1)}\right]"
+    return formula_latex(node)
 
 
 def _compound(node: syntax.Node, depth: int) -> str:
@@ -136,7 +144,9 @@ def _compound(node: syntax.Node, depth: int) -> str:
             return sign + formula_latex(node.operand, depth + isinstance(node.operand, syntax.Unary))
         case syntax.Power():
             base = formula_latex(node.base, depth + 1)
-            if ("^" in base and not isinstance(node.base, syntax.Group)) or _is_big_operator(node.base):
+            if (("^" in base or "'" in base) and not isinstance(node.base, syntax.Group)) or _is_big_operator(
+                node.base
+            ):
                 base = _in_parentheses(base)
             return f"{base}^{{{formula_latex(_bare(node.exponent), depth + 1)}}}"
     assert isinstance(node, syntax.Chain)
