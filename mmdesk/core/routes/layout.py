@@ -36,4 +36,15 @@ def network_layout(network: Network) -> np.ndarray:
     for _ in range(_MAJORIZATION_STEPS):
         pull = weights * hops / np.maximum(cdist(places, places), 1e-9)
         places = inverse @ (pull.sum(axis=1)[:, None] * places - pull @ places)
-    return places * [-1 if places[0, 0] > 0 else 1, 1]
+    return _spread_out(places * [-1 if places[0, 0] > 0 else 1, 1])
+
+
+def _spread_out(places: np.ndarray) -> np.ndarray:
+    """Within the unit square, pushes nodes apart where they would hide each other's names."""
+    places = (places - places.min(axis=0)) / np.maximum(np.ptp(places, axis=0), 0.2 * np.ptp(places))
+    room = 0.8 / len(places) ** 0.5
+    for _ in range(_MAJORIZATION_STEPS):
+        apart = np.maximum(cdist(places, places), 1e-9) + np.eye(len(places))
+        push = 0.3 * np.maximum(room - apart, 0) / apart
+        places = (places + push.sum(axis=1)[:, None] * places - push @ places).clip(0, 1)
+    return places

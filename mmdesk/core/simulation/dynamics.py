@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import warnings
+from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
@@ -14,6 +15,7 @@ from mmdesk.engine.progress import Progress
 STEPS_IN_A_SPAN = 2_000
 _MOST_STALLS = 1_000
 _TINY_STEPS_IN_A_STALL = 40
+_STEPS_IN_A_CHATTER = 5_000
 _MOST_STEPS = 300_000
 _MOST_STORED_VALUES = 5_000_000
 
@@ -24,6 +26,10 @@ Rates = Callable[[float, np.ndarray], np.ndarray]
 
 class BlowUp(Exception):
     """The solution became infinite or undefined."""
+
+
+class Chatter(BlowUp):
+    """A rate flips back and forth at one value, and time no longer advances."""
 
 
 class TooManySteps(Exception):
@@ -66,6 +72,7 @@ class Trajectory:
     at: Curve
     was_stopped: bool
     blew_up: bool
+    chatters: bool
 
     def peak(self, row: int) -> tuple[float, float]:
         """The time and value of a state's maximum: the first of equal peaks, and the end for one that levels off."""
@@ -97,7 +104,7 @@ def solve(
     """`stop` is a margin that ends the run when it turns positive, and whether 0 counts as positive too."""
     point = system.first_points(parameters[:, None])
     times, states, curves = [system.start], [point[1 : 1 + system.size, 0].copy()], []
-    was_stopped = blew_up = False
+    was_stopped = blew_up = chatters = False
     most_steps = min(_MOST_STEPS, _MOST_STORED_VALUES // system.size)
     margin = _of_time_and_states(stop[0], point.copy(), system.size) if stop else None
 
@@ -120,10 +127,11 @@ def solve(
                 break
             if len(times) % 200 == 0:
                 progress.report((step.time - system.start) / (end - system.start))
-    except BlowUp:
+    except BlowUp as ending:
+        chatters = isinstance(ending, Chatter)
         blew_up = end - times[-1] > 1e-9 * (end - system.start)
     at = integrate.OdeSolution(times, curves) if curves else lambda time: np.add.outer(states[0], 0 * time)
-    return Trajectory(np.array(times), np.array(states).T, at, was_stopped, blew_up)
+    return Trajectory(np.array(times), np.array(states).T, at, was_stopped, blew_up, blew_up and chatters)
 
 
 def steps(system: System, points: np.ndarray, end: float, longest: float, most_steps: int) -> Iterator[Step]:
@@ -136,10 +144,12 @@ def steps(system: System, points: np.ndarray, end: float, longest: float, most_s
     nudge = max(1e-10 * (end - time), 64 * np.spacing(max(abs(time), abs(end))))
     bound, limit, taken, stalls = end, longest, 0, 0
     while time < end:
-        if not np.isfinite(np.r_[state, rates(time, state)]).all() or stalls > _MOST_STALLS:
+        if not np.isfinite(np.r_[state, rates(time, state)]).all():
             raise BlowUp
+        if stalls > _MOST_STALLS:
+            raise Chatter
         solver = integrate.LSODA(rates, time, state, bound, max_step=limit, rtol=1e-9, atol=1e-14 * scale, **band)
-        for step in _until_stuck(solver):
+        for step in _until_stuck(solver, system.start):
             time, state, taken = step.time, step.state, taken + 1
             yield step
             if taken > most_steps:
@@ -156,8 +166,9 @@ def steps(system: System, points: np.ndarray, end: float, longest: float, most_s
         bound, limit = end, longest
 
 
-def _until_stuck(solver: integrate.LSODA) -> Iterator[Step]:
+def _until_stuck(solver: integrate.LSODA, start: float) -> Iterator[Step]:
     tiny_steps = 0
+    recent = deque([-np.inf], maxlen=_STEPS_IN_A_CHATTER)
     while solver.status == "running" and tiny_steps < _TINY_STEPS_IN_A_STALL:
         before = solver.t
         with warnings.catch_warnings(action="ignore"):
@@ -165,6 +176,9 @@ def _until_stuck(solver: integrate.LSODA) -> Iterator[Step]:
         if solver.status == "failed" or not np.isfinite(solver.y).all():
             return
         tiny_steps = tiny_steps + 1 if solver.t - before <= 1e-14 * abs(before) else 0
+        recent.append(solver.t)
+        if solver.t - recent[0] < 1e-5 * (solver.t - start):
+            raise Chatter
         if solver.t > before:
             yield Step(solver.t, solver.y.copy(), solver.dense_output)
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
-_QUADRATURE_POINTS = 20_000
+_QUADRATURE_POINTS = 1_001
 
 
 @dataclass(frozen=True)
@@ -69,8 +69,14 @@ def _continuous(whole: Any, low: float, high: float) -> Law | None:
     def quantile(u: np.ndarray) -> np.ndarray:
         return np.clip(inverse(np.clip(first + u * (last - first), 1e-307, 1 - 2**-53)), low, high)
 
-    evenly = quantile((np.arange(_QUADRATURE_POINTS) + 0.5) / _QUADRATURE_POINTS)
-    return Law(quantile, float(evenly.mean()), float(evenly.std()))
+    # Spaced by normal scores, the points reach far enough into the tails.
+    scores = np.linspace(-7, 7, _QUADRATURE_POINTS)
+    return Law(quantile, *_moments(quantile(stats.norm.cdf(scores)), stats.norm.pdf(scores)))
+
+
+def _moments(values: np.ndarray, weights: np.ndarray) -> tuple[float, float]:
+    mean = float(np.average(values, weights=weights))
+    return mean, float(np.average((values - mean) ** 2, weights=weights)) ** 0.5
 
 
 def _tabled(values: np.ndarray, weights: np.ndarray, low: float, high: float) -> Law | None:
@@ -81,5 +87,4 @@ def _tabled(values: np.ndarray, weights: np.ndarray, low: float, high: float) ->
     values, chances = values[kept], weights[kept] / weights[kept].sum()
     # Rounding in the running sum must not move a quantile that falls exactly on a step.
     steps = np.cumsum(chances)[:-1] + 1e-13
-    mean = float(chances @ values)
-    return Law(lambda u: values[np.searchsorted(steps, u)], mean, float(np.sqrt(chances @ (values - mean) ** 2)))
+    return Law(lambda u: values[np.searchsorted(steps, u)], *_moments(values, chances))

@@ -12,6 +12,7 @@ from mmdesk.formula import syntax
 from mmdesk.i18n import Message, listing, msg, sentences
 from mmdesk.methods import Example, Inputs, Method, Sample
 from mmdesk.methods.formula_field import Boxes
+from mmdesk.methods.linked_scope import warn_of_extrapolation
 from mmdesk.methods.optimization.stage_model import MOST_STAGES, StageModel, StageOptions
 from mmdesk.report import Axis, Block, Cells, Chart, Formula, Panel, Reading, Report, TableBlock, latex
 from mmdesk.report.marks import Bars, Line
@@ -35,11 +36,12 @@ def run(inputs: Inputs, options: StageOptions, progress: Progress) -> Report:
     horizon = options.horizon or inputs.table.row_count
     if not 1 <= horizon <= MOST_STAGES:
         raise InputError(msg("Give the number of stages, from 1 to {most}.", most=MOST_STAGES), "horizon")
-    model = StageModel.read(Boxes.of(options, inputs.table))
+    boxes = Boxes.of(options, inputs.table)
+    model = StageModel.read(boxes)
     first = model.at(1)
     state_names, action_names = first.states, [action.name for action in first.actions]
     policy = _solve(model, horizon, options.discount, progress)
-    formulas = _formulas(model, horizon, options.discount)
+    formulas = [*_formulas(model, horizon, options.discount), *boxes.links.blocks()]
     if policy.dies_at is not None:
         text = msg("No plan is feasible: at stage {stage}, no state has an allowed decision.", stage=policy.dies_at)
         if policy.dies_at > horizon:
@@ -52,6 +54,9 @@ def run(inputs: Inputs, options: StageOptions, progress: Progress) -> Report:
         )
 
     plan, objective = _plan(policy, state_names, action_names), float(policy.layers[0].values[0])
+    for t in range(horizon) if boxes.links.callables else ():
+        point = [[values[t]] for values in (*plan.states.values(), *plan.actions.values())]
+        warn_of_extrapolation(inputs, model.at(t + 1).scope, np.array(point))
     blocks: list[Block] = [
         Reading(_reading(plan, objective, model, policy)),
         _plan_table(plan),
@@ -201,10 +206,10 @@ METHOD = Method(
         Example(
             {
                 "states": msg("stock = 0"),
-                "actions": "q = 0..200",
+                "actions": "q = 0..12",
                 "transition": msg("stock' = stock + q - Demand[t]"),
-                "constraints": msg("0 <= stock' <= 150"),
-                "objective": msg("min if(q > 0, 90, 0) + stock'"),
+                "constraints": msg("0 <= stock' <= 9"),
+                "objective": msg("min if(q > 0, 9, 0) + stock'"),
             },
             _ORDERS,
             msg("Production and inventory"),

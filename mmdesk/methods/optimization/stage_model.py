@@ -15,6 +15,7 @@ from mmdesk.formula.model import SENSES, Goal, Rule
 from mmdesk.i18n import msg
 from mmdesk.methods import BaseOptions, fields
 from mmdesk.methods.formula_field import PARAMETERS, TABLES, Boxes, FormulaText
+from mmdesk.methods.linked_results import LINKS
 from mmdesk.tables import Table
 
 MOST_STAGES = 5_000
@@ -96,6 +97,7 @@ class StageOptions(BaseOptions):
             msg("Discount factor"), msg("Each later stage counts this much less."), at_least=0, at_most=2, advanced=True
         ),
     ] = 1
+    links: Annotated[Any, LINKS] = None
     tables: Annotated[Mapping[str, Any] | None, TABLES] = None
 
 
@@ -108,6 +110,7 @@ class Action:
 
 @dataclass(frozen=True)
 class ExpandedStage:
+    scope: Scope
     states: list[str]
     actions: list[Action]
     outcome: Program
@@ -159,7 +162,7 @@ class StageModel:
         actions = [each for typed, own in zip(self.actions, slots, strict=True) for each in _actions(typed, own, scope)]
         following = self._next_states(states, scope)
         outcome = Program([*following, scope.expand(self.goal.formula), *_conditions(self.rules, scope)])
-        return ExpandedStage(states, actions, outcome)
+        return ExpandedStage(scope, states, actions, outcome)
 
     def ending(self, horizon: int) -> Program:
         """Rows: the terminal value, then the final conditions."""

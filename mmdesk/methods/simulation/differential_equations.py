@@ -11,6 +11,7 @@ from mmdesk.errors import InputError
 from mmdesk.i18n import Message, Text, listing, msg, sentences
 from mmdesk.methods import Example, Inputs, Method, Rows, Sample
 from mmdesk.methods.formula_field import Boxes
+from mmdesk.methods.linked_scope import warn_of_extrapolation
 from mmdesk.methods.simulation.equation_fit import fit_equations
 from mmdesk.methods.simulation.equation_model import Equation, EquationModel, read_equations
 from mmdesk.methods.simulation.equation_options import EquationOptions
@@ -48,7 +49,8 @@ class Solution:
 
 
 def run(inputs: Inputs, options: EquationOptions, progress: Progress) -> Report:
-    model = read_equations(Boxes.of(options, inputs.table))
+    boxes = Boxes.of(options, inputs.table)
+    model = read_equations(boxes)
     if options.points * len(model.states) > _MOST_CELLS:
         raise InputError(
             msg("With this many states, ask for at most {most}.", most=_MOST_CELLS // len(model.states)), "points"
@@ -81,6 +83,7 @@ def run(inputs: Inputs, options: EquationOptions, progress: Progress) -> Report:
         *_charts(solution, time_name, options.log_axis, rows.numbers(time_name).max() if fit else None),
         _summary_table(solution),
         *_system_blocks(model, solution),
+        *boxes.links.blocks(),
     ]
     table = Table.of({unique_name(time_name, states): times} | states)
     return Report(data, blocks, columns=fit.columns() if fit else (), table=table)
@@ -128,12 +131,21 @@ def _solve(
         )
         raise InputError(message, "end_time") from None
     if trajectory.blew_up:
-        text = msg(
-            "The solution becomes infinite or undefined at t = {time}, and ends there.", time=trajectory.times[-1]
-        )
-        inputs.warn("blow_up", text)
+        inputs.warn("blow_up", _early_end(trajectory))
+    times = np.linspace(system.start, trajectory.times[-1], 500)
+    warn_of_extrapolation(inputs, model.scope, system.points(times, trajectory.at(times), estimates))
     numbers = {name: float(program(first)[0, 0]) for name, program in model.numbers.items()}
     return Solution(model.states, trajectory, [trajectory.peak(row) for row in range(system.size)], numbers)
+
+
+def _early_end(trajectory: core.Trajectory) -> Message:
+    if trajectory.chatters:
+        return msg(
+            "The solution ends at t = {time}, where a rate flips back and forth at one value. "
+            "Smooth that switch: for example, write (1 + tanh(100(a - x)))/2 in place of x < a.",
+            time=trajectory.times[-1],
+        )
+    return msg("The solution becomes infinite or undefined at t = {time}, and ends there.", time=trajectory.times[-1])
 
 
 def _r0(solution: Solution, options: EquationOptions) -> float | None:
@@ -150,9 +162,7 @@ def _reading(solution: Solution, options: EquationOptions) -> Message:
         "values": listing((msg("{name} = {value}", name=name, value=value) for name, value in final), 5),
     }
     if trajectory.blew_up:
-        return msg(
-            "The solution becomes infinite or undefined at t = {time}, and ends there.", time=solution.final_time
-        )
+        return _early_end(trajectory)
     peaks = [
         msg("{name} peaks at {value} when t = {time}.", name=name, value=value, time=time)
         for name, (time, value) in zip(solution.states, solution.peaks, strict=True)
@@ -191,7 +201,7 @@ def _charts(solution: Solution, time_name: str, is_log: bool, data_end: float | 
     if data_end is not None and data_end < times[-1]:
         rules = [Rule("data_end", "x", data_end, tone="muted", label=msg("End of the data"))]
     sizes = np.abs(curves[shown]).max(axis=1)
-    if not is_log and len(shown) <= 6 and sizes.max() > 50 * sizes[sizes > 0].min(initial=np.inf):
+    if not is_log and len(shown) <= 6 and sizes.max() / 50 > sizes[sizes > 0].min(initial=np.inf):
         # On one axis the small states would lie flat on zero.
         panels = [Panel([replace(line, label=None), *rules], Axis(time_name), Axis(line.id)) for line in lines]
     else:

@@ -49,6 +49,7 @@ class Fitted:
 
 @dataclass(frozen=True)
 class EquationModel:
+    scope: Scope
     equations: list[Equation]
     parameters: list[syntax.Definition]
     states: list[str]
@@ -91,6 +92,7 @@ def read_equations(typed: Boxes) -> EquationModel:
     }
     rates_program = Program(rates)
     return EquationModel(
+        scope,
         equations,
         parameters,
         states,
@@ -175,7 +177,7 @@ def _initial(boxes: Boxes, scope: Scope, states: list[str]) -> Program:
         ):
             if member not in states:
                 raise name.span.refuse(
-                    msg("“{name}” is not one of the states: {states}.", name=member, states=listing(states))
+                    msg("“{name}” has no equation. The states are {states}.", name=member, states=listing(states))
                 )
             if member in found:
                 raise name.span.refuse(msg("“{name}” is defined twice. Keep one, or use another name.", name=member))

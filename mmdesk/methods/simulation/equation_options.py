@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from mmdesk.i18n import Message, msg
 from mmdesk.methods import BaseOptions, fields
 from mmdesk.methods.formula_field import PARAMETERS, TABLES, Boxes, FormulaText
+from mmdesk.methods.linked_results import LINKS
 from mmdesk.methods.simulation.equation_model import read_equations
 from mmdesk.methods.simulation.templates import TEMPLATES, TemplateChoice
 from mmdesk.tables import Table
@@ -97,5 +98,6 @@ class EquationOptions(BaseOptions):
         bool,
         fields.Flag(msg("Weigh observed columns alike"), msg("Divides residuals by each column's std."), advanced=True),
     ] = True
+    links: Annotated[Any, LINKS] = None
     tables: Annotated[Mapping[str, Any] | None, TABLES] = None
     seed: Annotated[int, fields.SEED] = 0

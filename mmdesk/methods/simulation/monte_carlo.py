@@ -9,6 +9,7 @@ from mmdesk.formula import STANDARD, statements
 from mmdesk.i18n import listing, msg, sentences
 from mmdesk.methods import Example, Inputs, Method
 from mmdesk.methods.formula_field import Boxes
+from mmdesk.methods.linked_scope import warn_of_extrapolation
 from mmdesk.methods.simulation.distributions import DISTRIBUTIONS, MEAN, STD
 from mmdesk.methods.simulation.outcomes import INPUT, Simulated
 from mmdesk.methods.simulation.random_model import INPUTS_DIALECT, Input, RandomModel, RandomOptions, read_model
@@ -37,6 +38,7 @@ def run(inputs: Inputs, options: RandomOptions, progress: Progress) -> Report:
     draws = core.draw(laws, options.samples, options.seed, *_copula(model), progress.part(0, 0.35))
     results = model.program(draws)
     _check_results(inputs, model, draws, results)
+    warn_of_extrapolation(inputs, model.scope, draws[:, :5_000])
     is_independent = not any(model.correlations.values())
     effects = core.sensitivity(
         model.program, laws, draws, results, options.seed, is_independent, progress.part(0.4, 0.95)
@@ -56,6 +58,7 @@ def run(inputs: Inputs, options: RandomOptions, progress: Progress) -> Report:
         _input_table(model, laws),
         *(block for each in detailed for block in each.blocks()),
         _typeset(boxes),
+        *boxes.links.blocks(),
     ]
     table = Table.of(dict(zip([*names, *(each.name for each in outcomes)], [*draws, *results], strict=True)))
     return Report({"outputs": {each.name: each.values() for each in outcomes}}, blocks, table=table)

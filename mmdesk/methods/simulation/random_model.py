@@ -25,6 +25,8 @@ from mmdesk.formula.expressions import Slots
 from mmdesk.i18n import msg
 from mmdesk.methods import BaseOptions, fields
 from mmdesk.methods.formula_field import PARAMETERS, TABLES, Boxes, FormulaText
+from mmdesk.methods.linked_results import LINKS_WITH_DISTRIBUTIONS, Links
+from mmdesk.methods.linked_scope import linked_distribution
 from mmdesk.methods.simulation.distributions import DISTRIBUTIONS
 from mmdesk.tables import Table
 
@@ -81,6 +83,7 @@ class RandomOptions(BaseOptions):
             advanced=True,
         ),
     ] = ""
+    links: Annotated[Any, LINKS_WITH_DISTRIBUTIONS] = None
     tables: Annotated[Mapping[str, Any] | None, TABLES] = None
     seed: Annotated[int, fields.SEED] = 0
 
@@ -104,6 +107,7 @@ class Output:
 
 @dataclass(frozen=True)
 class RandomModel:
+    scope: Scope
     inputs: list[Input]
     outputs: list[Output]
     program: Program
@@ -112,7 +116,7 @@ class RandomModel:
 
 def read_model(boxes: Boxes) -> RandomModel:
     scope = boxes.scope()
-    inputs = [each for line in statements(boxes.source("inputs")) for each in read_inputs(line, scope)]
+    inputs = [each for line in statements(boxes.source("inputs")) for each in read_inputs(line, scope, boxes.links)]
     outputs: list[Output] = []
     values, conditions = [], set[str]()
     for line in definitions(boxes.source("outputs")):
@@ -128,16 +132,17 @@ def read_model(boxes: Boxes) -> RandomModel:
         if not found:
             raise boxes.source(box).whole().refuse(msg("This must be filled in."))
     scope.check_parameters()
-    return RandomModel(inputs, outputs, Program(values), _correlations(boxes, scope))
+    return RandomModel(scope, inputs, outputs, Program(values), _correlations(boxes, scope))
 
 
-def read_inputs(line: Parser, scope: Scope) -> list[Input]:
+def read_inputs(line: Parser, scope: Scope, links: Links) -> list[Input]:
     """One line: `name ~ distribution(...)`, then any `in low..high`, then any `for`."""
     name, indices = line.target()
     line.expect("~")
-    if line.peek().word not in DISTRIBUTIONS:
+    call = linked_distribution(line, links)
+    if call is None and line.peek().word not in DISTRIBUTIONS:
         raise line.here().refuse(msg("A distribution is needed here: {names}.", names=list(DISTRIBUTIONS)))
-    call = line.call()
+    call = call or line.call()
     limits = line.expression() if line.accept("in") else None
     frame = scope.frame(line.loops())
     line.finish()

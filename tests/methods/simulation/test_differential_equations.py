@@ -67,6 +67,13 @@ def test_a_solution_ends_where_it_blows_up_or_becomes_undefined(equation, end):
     assert (report.values["final_time"], warning_codes(report)) == (pytest.approx(end, abs=1e-3), {"blow_up"})
 
 
+def test_a_thermostat_that_chatters_ends_promptly_and_says_why():
+    report = solve("T' = if(T < 20, 5, 0) - 0.1(T - 10)", "T = 10", end_time=30)
+
+    assert report.values["final_time"] == pytest.approx(-10 * np.log(0.8), abs=1e-4)
+    assert "flips back and forth" in report.warnings[0].message
+
+
 def test_a_fit_agrees_with_scipys_curve_fit_of_the_closed_form():
     estimates, covariance = optimize.curve_fit(lambda t, k, a: a * np.exp(-k * t), TIMES, DECAY["x"], [0.3, 10])
     report = solve("x' = -k x", "x = a", DECAY, fit="k in 0..5; a in 0..100", time="t", end_time=20)

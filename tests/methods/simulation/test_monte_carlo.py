@@ -65,6 +65,18 @@ def test_exceedance_is_strict_and_its_interval_agrees_with_scipy():
     assert y["exceedance_ci"] == pytest.approx(interval)
 
 
+def test_a_fitted_distribution_and_equation_are_used_by_name():
+    table = {"u": [1.0, 2, 3, 4, 5, 6, 7, 8], "v": [3.1, 4.9, 7, 9, 11, 13, 14.9, 17.1]}
+    links = {
+        "fit": mmdesk.run("distribution_fit", table, column="u"),
+        "line": mmdesk.run("linear_regression", table, target="v", features=["u"]),
+    }
+    report = simulate("x ~ fit.normal", "y = line(x)", links=links)
+
+    assert report.values["outputs"]["y"]["quantiles"]["0.5"] == pytest.approx(10, abs=0.15)
+    assert warning_codes(report) == {"extrapolation"}
+
+
 def test_an_event_never_seen_is_read_as_an_interval():
     report = simulate("x ~ uniform(0, 1)", "hit = x > 2")
 

@@ -113,7 +113,7 @@ class DistributionDialog(QDialog):
 
     def _review(self) -> None:
         try:
-            drawn = read_inputs(statements(Source(self.line()))[0], self._boxes.scope())[0]
+            drawn = read_inputs(statements(Source(self.line()))[0], self._boxes.scope(), self._boxes.links)[0]
         except InputError as error:
             self.verdict.setText(str(error.problem if isinstance(error, FormulaError) else error))
             self.sketch.show_draws(np.empty(0))
