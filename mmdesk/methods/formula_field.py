@@ -91,7 +91,7 @@ class Boxes:
         return LINKS_WITH_DISTRIBUTIONS.parse(self.options.get("links") or {}, self.table)
 
     def scope(self, given: Mapping[str, float] | None = None) -> Scope:
-        """A fresh scope with the table, and the options `parameters`, `tables` and `links` where the method has them."""
+        """A fresh scope with the table, and with `parameters`, `tables` and `links` where the method has them."""
         typed = _as_text(self.options.get("parameters"))
         parameters = definitions(Source(typed, "parameters", PARAMETERS.label, self.links.callables))
         others = {name: sheet_of(other) for name, other in (self.options.get("tables") or {}).items()}

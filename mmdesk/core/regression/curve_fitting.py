@@ -11,10 +11,10 @@ import numpy as np
 from mmdesk.core.regression.curves import Curve
 from mmdesk.core.regression.inference import Estimates
 from mmdesk.core.regression.nonlinear import Function, Problem, differences, evaluate, linear_parameters
+from mmdesk.core.regression.starts import StartSearch, best_of, refined, trial_starts
 from mmdesk.engine.progress import SILENT, Progress
 
 _WORST_CONDITION = 1e7
-_TRIALS = 4_000
 
 
 @dataclass(frozen=True)
@@ -142,7 +142,7 @@ def fit_curve(
     center, scale = ((x.max() + x.min()) / 2, np.ptp(x) / 2) if curve.centered else (0.0, x.max())
     problem = Problem.unbounded(curve.function, (x - center) / scale, y, np.array(curve.is_linear))
     starts = problem.thinned().ranked(curve.starts(problem.x, y))
-    point = _best_of(problem, starts[:4], progress.part(0, 0.5))
+    point = best_of(problem, refined(problem.thinned(), starts[:4], progress.part(0, 0.5)))
     fit = None if point is None else CurveFit(problem, point, curve, float(center), float(scale))
     if hints is None or (fit and hints.allow(fit.parameters()) and (not hints.has_start or all(curve.is_linear))):
         return fit
@@ -162,72 +162,16 @@ def fit_function(
     guesses: Sequence[np.ndarray] = (),
 ) -> CurveFit | None:
     """A repeatable search from thousands of starts. The user's own start wins a tie."""
-    generator = np.random.default_rng(0)
     problem = Problem(function, x, y, np.zeros(len(hints.start), dtype=bool), hints.low, hints.high)
-    trials = _trial_starts(problem, generator, _TRIALS)
+    trials = trial_starts(problem.thinned(), np.random.default_rng(0), 500)
     is_open = np.isinf(hints.low) & np.isinf(hints.high)
-    problem = replace(problem, is_linear=linear_parameters(function, problem.thinned().x, trials[:300], is_open))
+    problem = replace(problem, is_linear=linear_parameters(function, problem.thinned().x, trials, is_open))
     sample = problem.thinned()
-    starts = [np.clip(guess, hints.low, hints.high) for guess in guesses if np.isfinite(guess).all()]
-    starts += _promising(sample, trials, generator, progress.part(0, 0.2))
-    point = _best_of(problem, starts, progress.part(0.2, 0.9))
+    usable = [np.clip(guess, hints.low, hints.high) for guess in guesses if np.isfinite(guess).all()]
+    point = best_of(problem, refined(sample, usable) + StartSearch(sample).run(progress))
     if hints.has_start:
-        completed = sample.ranked(np.where(np.isnan(hints.start), trials[:500], hints.start))
-        own = _best_of(problem, completed[:1], progress.part(0.9, 1))
+        completed = sample.ranked(np.where(np.isnan(hints.start), trials, hints.start))
+        own = best_of(problem, refined(sample, completed[:1]))
         if own is not None and (point is None or problem.ties(problem.sse(own), problem.sse(point))):
             point = own
     return None if point is None else CurveFit(problem, point)
-
-
-def _trial_starts(problem: Problem, generator: np.random.Generator, count: int) -> np.ndarray:
-    """Of both signs and many magnitudes, on the scales of x and y, and at places among the x."""
-    shape = (count, len(problem.low))
-    sizes = np.r_[np.ravel(np.ptp(problem.x, axis=0)), np.ravel(np.abs(problem.x).max(axis=0))]
-    sizes = np.clip(sizes[sizes > 0], 1e-50, 1e50)
-    y_size = np.abs(problem.y).max()
-    scales = np.r_[1, y_size, 1 / y_size, sizes, 1 / sizes, 1 / sizes, sizes**2, sizes**-2, sizes**-3]
-    signs = generator.choice([1, -1], shape, p=[0.65, 0.35])
-    kinds = [
-        signs * 10 ** generator.uniform(-1, 1, shape),
-        signs * 10 ** generator.uniform(-6, 6, shape),
-        signs * generator.choice(scales, shape) * 10 ** generator.uniform(-1.5, 1.5, shape),
-        generator.choice(problem.x.ravel(), shape),
-    ]
-    trials = np.choose(generator.choice(len(kinds), shape, p=[0.25, 0.1, 0.5, 0.15]), kinds)
-    trials[0] = 1
-    with np.errstate(invalid="ignore"):
-        between = problem.low + generator.random(shape) * (problem.high - problem.low)
-    beside = np.where(np.isfinite(problem.low), problem.low + np.abs(trials), problem.high - np.abs(trials))
-    is_allowed = (trials >= problem.low) & (trials <= problem.high)
-    return np.where(is_allowed, trials, np.where(np.isfinite(between), between, beside))
-
-
-def _promising(
-    sample: Problem, trials: np.ndarray, generator: np.random.Generator, progress: Progress
-) -> list[np.ndarray]:
-    """The best trials, and the best after some rounds of drawing one parameter afresh and nudging the others."""
-    if sample.is_linear.all():
-        return list(sample.ranked(trials[:1]))
-    first = best = sample.ranked(trials)[:40]
-    searched = np.flatnonzero(~sample.is_linear)
-    for _ in progress.each(range(5 if len(first) else 0)):
-        children = best[generator.integers(len(best), size=_TRIALS // 5)]
-        children *= 1 + 0.1 * generator.standard_normal(children.shape) * generator.integers(2, size=children.shape)
-        redrawn = np.arange(trials.shape[1]) == generator.choice(searched, (len(children), 1))
-        fresh = _trial_starts(sample, generator, len(children))
-        best = sample.ranked(np.vstack([best, np.where(redrawn, fresh, children)]))[:40]
-    return [*first[: 4 + 3 * len(searched)], *best[: 4 * len(searched) : 2]]
-
-
-def _best_of(problem: Problem, starts: Sequence[np.ndarray] | np.ndarray, progress: Progress) -> np.ndarray | None:
-    sample = problem.thinned()
-    points = [sample.refined(start) for start in progress.each(list(starts))]
-    errors = [problem.sse(point) for point in points]
-    if not np.isfinite(errors).any():
-        return None
-    # Of equally good fits, such as a wave and its aliases, the one with small and positive parameters is meant.
-    tied = [point for point, sse in zip(points, errors, strict=True) if problem.ties(sse, min(errors))]
-    plainest = min(
-        tied, key=lambda point: np.sum(np.abs(point) * np.where(point < 0, 1.01, 1), where=~problem.is_linear)
-    )
-    return min(problem.polished(plainest), plainest, key=lambda point: not np.isfinite(problem.sse(point)))

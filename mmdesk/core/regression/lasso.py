@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import lars_path, lasso_path
+from sklearn.linear_model import lars_path
 
 from mmdesk.core.regression.basis import Scaling, standardized
 from mmdesk.core.regression.ridge import LinearFit
 from mmdesk.engine.progress import SILENT, Progress
 
 _MOST_FOLDS = 10
+_ROUNDING = 1e-11
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ def fit_lasso(x: np.ndarray, y: np.ndarray, penalties: np.ndarray) -> LassoPath:
     z, scaling = standardized(x)
     unit = y.std() or 1.0
     slopes = _solve(*_with_few_rows(z, (y - y.mean()) / unit), penalties / unit)
-    return LassoPath(scaling, float(y.mean()), np.where(np.abs(slopes) < 1e-11, 0, slopes * unit))
+    return LassoPath(scaling, float(y.mean()), slopes * unit)
 
 
 def cross_validate_lasso(
@@ -88,15 +89,43 @@ def _with_few_rows(z: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray
 
 
 def _solve(z: np.ndarray, y: np.ndarray, penalties: np.ndarray) -> np.ndarray:
-    """Least angle regression is exact and quick, but stumbles on ties. Coordinate descent mends what it missed."""
+    """Least angle regression is exact and quick, but stumbles on ties, so every answer is checked and mended.
+
+    Coordinate descent would take minutes on strongly correlated terms, such as the wavelengths of a spectrum.
+    """
     with warnings.catch_warnings(), np.errstate(all="ignore"):
         warnings.simplefilter("ignore", ConvergenceWarning)
         knots, _, corners = lars_path(z, y, method="lasso", alpha_min=penalties.min() / 2, max_iter=20 * min(z.shape))
         slopes = np.nan_to_num([np.interp(-penalties, -knots, corner) for corner in corners])
+        slopes[np.abs(slopes) < _ROUNDING] = 0
         pulls = z.T @ (y[:, None] - z @ slopes) / len(y)
         violations = np.where(slopes == 0, np.abs(pulls) - penalties, np.abs(pulls - penalties * np.sign(slopes)))
-        for index in np.flatnonzero(~(violations.max(axis=0) <= 1e-9)).tolist():
-            start = slopes[:, max(index - 1, 0)].copy()
-            mended = lasso_path(z, y, alphas=penalties[[index]], coef_init=start, tol=1e-10, max_iter=100_000)
-            slopes[:, index] = mended[1][:, 0]
+    for index in np.flatnonzero(~(violations.max(axis=0) <= _ROUNDING)).tolist():
+        start = slopes[:, index - 1] if index else np.zeros(len(slopes))
+        slopes[:, index] = _by_active_set(z, y, penalties[index], start)
     return slopes
+
+
+def _by_active_set(z: np.ndarray, y: np.ndarray, penalty: float, start: np.ndarray) -> np.ndarray:
+    """Solves for the present signs, drops a term whose slope would cross zero, and else admits the neediest."""
+    n = len(y)
+    slopes, signs = start.copy(), np.sign(start)
+    for _ in range(100 + 20 * min(z.shape)):
+        active = np.flatnonzero(signs)
+        columns = z[:, active]
+        descent = columns.T @ (y - columns @ slopes[active]) / n - penalty * signs[active]
+        step = np.linalg.solve(columns.T @ columns / n + 1e-13 * np.eye(len(active)), descent)
+        crossing = np.flatnonzero((slopes[active] + step) * signs[active] < 0)
+        if len(crossing):
+            shares = -slopes[active[crossing]] / step[crossing]
+            slopes[active] += shares.min() * step
+            dropped = active[crossing[shares.argmin()]]
+            slopes[dropped] = signs[dropped] = 0
+            continue
+        slopes[active] += step
+        pulls = np.where(signs == 0, (y - z @ slopes) @ z / n, 0)
+        neediest = np.abs(pulls).argmax()
+        if abs(pulls[neediest]) <= penalty + _ROUNDING:
+            break
+        signs[neediest] = np.sign(pulls[neediest])
+    return np.where(np.abs(slopes) < _ROUNDING, 0, slopes)

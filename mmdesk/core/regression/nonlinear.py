@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import count
 
 import numpy as np
 from scipy import optimize
@@ -107,28 +108,37 @@ class Problem:
     ) -> np.ndarray:
         if not free.any():
             return start
-        spread = self.y.std()
+        spread, low, high = self.y.std(), self.low[free], self.high[free]
+        # A huge or tiny parameter moves by factors, which straightens the valley that it lies in.
+        sizes = np.abs(start[free])
+        by_factors = (sizes > 0) & ((sizes > 1e7) | (sizes < 1e-9)) & np.isinf(low) & np.isinf(high)
 
         def whole(moving: np.ndarray) -> np.ndarray:
             point = start.copy()
-            point[free] = moving
+            point[free] = np.where(by_factors, start[free] * np.exp(moving), moving)
             return point
 
         def residuals(moving: np.ndarray) -> np.ndarray:
             errors = (values(whole(moving)[None])[0] - self.y) / spread
             return np.where(np.abs(errors) < _UNDEFINED, errors, _UNDEFINED)
 
+        calls, steps = count(), np.empty(0)
+
         def jacobian(moving: np.ndarray) -> np.ndarray:
+            nonlocal steps
             point = whole(moving)
-            return np.clip(differences(values, point, free, self.steps(point, free)) / spread, -1e100, 1e100)
+            if next(calls) % 4 == 0 or by_factors.any():
+                steps = self.steps(point, free)
+            slopes = differences(values, point, free, steps) * np.where(by_factors, point[free], 1)
+            return np.clip(slopes / spread, -1e100, 1e100)
 
         with np.errstate(all="ignore"):
             try:
                 found = optimize.least_squares(
                     residuals,
-                    start[free],
+                    np.where(by_factors, 0, start[free]),
                     jacobian,
-                    bounds=(self.low[free], self.high[free]),
+                    bounds=(low, high),
                     x_scale="jac",
                     ftol=tolerance,
                     xtol=1e-15,
@@ -137,17 +147,17 @@ class Problem:
                 )
             except (ValueError, np.linalg.LinAlgError):
                 return start  # The solver overflowed, far from any good fit.
-        return whole(found.x)
+            return whole(found.x)
 
     def _projected(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """These points with their linear parameters at their best, and the values there."""
-        count = self.is_linear.sum()
-        if not count:
+        linear = self.is_linear.sum()
+        if not linear:
             return points, self.values(points)
         spread = self.y.std()
-        probes = np.repeat(points[:, None], count + 1, axis=1)
-        probes[:, :, self.is_linear] = spread * np.eye(count + 1, count, k=-1)
-        values = self.values(probes.reshape(-1, points.shape[1])).reshape(len(points), count + 1, -1)
+        probes = np.repeat(points[:, None], linear + 1, axis=1)
+        probes[:, :, self.is_linear] = spread * np.eye(linear + 1, linear, k=-1)
+        values = self.values(probes.reshape(-1, points.shape[1])).reshape(len(points), linear + 1, -1)
         with np.errstate(all="ignore"):
             is_defined = np.all(np.abs(values) < 1e250, axis=(1, 2))
             values = np.where(is_defined[:, None, None], values, 0)

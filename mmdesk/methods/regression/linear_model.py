@@ -33,8 +33,6 @@ class SelectionOptions(Protocol):
     def p_enter(self) -> float: ...
     @property
     def p_remove(self) -> float: ...
-    @property
-    def model_fields_set(self) -> set[str]: ...
 
 
 @dataclass(frozen=True)
@@ -136,9 +134,7 @@ def fit_linear_model(
 
 
 def _refuse_crossed_levels(options: SelectionOptions) -> None:
-    # Forward and backward selection each use one of the two, and the form hides the other.
-    given = options.model_fields_set
-    if options.p_enter > options.p_remove and (options.selection == "stepwise" or {"p_enter", "p_remove"} <= given):
+    if options.p_enter > options.p_remove:
         message = msg(
             "The p to enter (p_enter, {enter}) is above the p to remove (p_remove, {remove}), so a variable could "
             "enter and leave forever. Lower the first or raise the second.",

@@ -65,6 +65,7 @@ NUMERIC_FEATURES = fields.Columns(FEATURES_LABEL, msg("The numeric columns that 
 NEW_DATA = fields.OtherTable(
     msg("Table to predict"), msg("Another table with the same independent variables."), advanced=True
 )
+_SELECTING = fields.When("selection", "stepwise", "forward", "backward")
 Selection = Annotated[
     Literal["none", "stepwise", "forward", "backward"],
     fields.Choice(
@@ -79,7 +80,7 @@ EntryLevel = Annotated[
         above=0,
         at_most=1,
         advanced=True,
-        when=fields.When("selection", "stepwise", "forward"),
+        when=_SELECTING,
     ),
 ]
 RemovalLevel = Annotated[
@@ -90,7 +91,7 @@ RemovalLevel = Annotated[
         above=0,
         at_most=1,
         advanced=True,
-        when=fields.When("selection", "stepwise", "backward"),
+        when=_SELECTING,
     ),
 ]
 
