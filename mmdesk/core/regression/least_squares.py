@@ -123,6 +123,6 @@ def fit_least_squares(x: np.ndarray, y: np.ndarray, *, intercept: bool = True) -
     weights = basis.columns.T @ deviations
     residuals = deviations - basis.columns @ weights
     weights[0] += level * np.sqrt(len(y))
-    if root_mean_square(residuals) <= 1e-13 * y.std() + 8 * EPSILON * abs(level):
+    if root_mean_square(residuals) <= 1e-13 * y.std() + 8 * EPSILON * np.abs(y).max():
         residuals[:] = 0  # Only rounding is left, and no test should be run on that.
     return LeastSquares(basis, weights, residuals, float(deviations @ deviations))

@@ -96,5 +96,17 @@ def best_of(problem: Problem, points: Sequence[np.ndarray]) -> np.ndarray | None
     plainest = min(
         (point for point, sse in zip(points, errors, strict=True) if problem.ties(sse, min(errors))), key=size
     )
-    polished = problem.polished(plainest)
+    polished = problem.polished(_unwound(problem, plainest))
     return polished if problem.sse(polished) <= 1.000001 * min(errors) + 1e-20 * problem.y.var() else plainest
+
+
+def _unwound(problem: Problem, point: np.ndarray) -> np.ndarray:
+    """Takes whole turns off any parameter that proves to be an angle, such as a phase."""
+    sse = problem.sse(point)
+    for index in np.flatnonzero(~problem.is_linear & (np.abs(point) > np.pi)):
+        moved = point.copy()
+        moved[index] = (point[index] + np.pi) % (2 * np.pi) - np.pi
+        is_allowed = problem.low[index] <= moved[index] <= problem.high[index]
+        if is_allowed and problem.ties(problem.sse(moved), 1.000001 * sse):
+            point = moved
+    return point

@@ -126,3 +126,11 @@ def test_refusals(options, field):
     with pytest.raises(InputError) as refusal:
         fit([0, 1, 2, 3, 4], [1, 3, 2, 5, 9], **options)
     assert refusal.value.field == field
+
+
+def test_a_typed_wave_comes_with_its_plain_frequency_and_phase():
+    days = np.arange(1, 31)
+    found = fit(days, 10 * np.sin(0.52 * days + 1) + NOISE, formula="a sin(w x + p)").values["parameters"]
+
+    assert abs(found["w"]) == pytest.approx(0.52, abs=0.01)
+    assert abs(found["p"]) <= np.pi
