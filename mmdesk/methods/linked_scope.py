@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
@@ -74,15 +74,12 @@ class LinkedScope:
         raise node.span.refuse(_how_to_write(node.name, link))
 
     def call(self, call: syntax.Call, frame: Frame, scope: Scope) -> Expression:
-        link = self._links.get(call.function)
-        if link is None or not isinstance(link.output, Equation):
-            raise call.span.refuse(msg("“{word}” cannot stand here.", word=call.span.text))
-        if call.loops or len(call.arguments) != len(link.output.arguments) + bool(link.by_group):
-            raise call.span.refuse(_how_to_write(call.function, link))
+        link = self._links[call.function]
+        equations = called_equations(link, call)
         if not link.by_group:
-            return self._expanded(link.output, call, frame, scope)
+            return self._expanded(equations[0], call, frame, scope)
         groups = _places_among(list(link.by_group), call.arguments[0], frame, scope)
-        equations, rest = list(link.by_group.values()), replace(call, arguments=call.arguments[1:])
+        rest = replace(call, arguments=call.arguments[1:])
         rows = {place: np.flatnonzero(groups == place) for place in np.unique(groups).tolist()}
         parts = [self._expanded(equations[place], rest, frame.take(own), scope) for place, own in rows.items()]
         if len(parts) < 2:
@@ -119,6 +116,14 @@ class LinkedScope:
                 waiting += self._parameters[name].made_from
 
 
+def called_equations(link: Link, call: syntax.Call) -> list[Equation]:
+    """The link's equation, or one for each group, if the call has the right arguments."""
+    assert isinstance(link.output, Equation)
+    if call.loops or len(call.arguments) != len(link.output.arguments) + bool(link.by_group):
+        raise call.span.refuse(_how_to_write(call.function, link))
+    return list(link.by_group.values()) or [link.output]
+
+
 def linked_distribution(line: Parser, links: Links) -> syntax.Call | None:
     """Reads `name`, `name.gamma` or `name("group")` as the call that it stands for. None if no link stands here."""
     link = links.by_name.get(line.peek().value) if line.peek().kind == "name" else None
@@ -140,20 +145,25 @@ def linked_distribution(line: Parser, links: Links) -> syntax.Call | None:
 
 
 def warn_of_extrapolation(inputs: Inputs, scope: Scope, points: np.ndarray) -> None:
-    """`points` has a column for the answer, or one for each draw, of which a twentieth may stray."""
-    if not isinstance(scope.links, LinkedScope) or any(each.code == "extrapolation" for each in inputs.warnings):
+    """`points` has a column for the answer, or one for each draw."""
+    if isinstance(scope.links, LinkedScope):
+        warn_if_outside(inputs, ((use.link, use.argument, Program([use.value])(points)) for use in scope.links.uses))
+
+
+def warn_if_outside(inputs: Inputs, handed: Iterable[tuple[str, Argument, np.ndarray]]) -> None:
+    """Takes what each link's argument was given, with a column for each case. A twentieth of the cases may stray."""
+    if any(warning.code == "extrapolation" for warning in inputs.warnings):
         return
     findings: dict[tuple[str, str], Message] = {}
-    for use in scope.links.uses:
-        low, high = use.argument.low, use.argument.high
+    for link, argument, values in handed:
+        low, high = argument.low, argument.high
         assert low is not None and high is not None
-        values = Program([use.value])(points)
         beyond = np.nan_to_num(np.maximum(low - values, values - high))
         if np.any(beyond > 1e-6 * (high - low), axis=0).mean() > _TOLERATED_SHARE:
-            findings[use.link, use.argument.name] = msg(
+            findings[link, argument.name] = msg(
                 "{name} was fitted for {feature} from {low} to {high}, and is used here as far out as {value}.",
-                name=use.link,
-                feature=use.argument.name,
+                name=link,
+                feature=argument.name,
                 low=low,
                 high=high,
                 value=values.flat[beyond.argmax()],
