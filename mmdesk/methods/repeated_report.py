@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from mmdesk.i18n import Message, Text, listing, msg, sentences
 from mmdesk.methods.declaration import Method
+from mmdesk.methods.headline_figures import headline
 from mmdesk.methods.repeats import Outcomes, Run
 from mmdesk.report import Axis, Block, Cells, Chart, Reading, Remark, Report, TableBlock
 from mmdesk.report.marks import Diagram
@@ -20,7 +21,7 @@ from mmdesk.tables.kinds import as_text
 from mmdesk.tables.snapshot import as_cells
 
 _MOST_PANELS = 16
-_MOST_SUMMARY_ROWS = 40
+_MOST_FIGURES = 16
 
 
 def combine(method: Method, outcomes: Outcomes) -> Report:
@@ -84,13 +85,8 @@ def _reading(method: Method, outcomes: Outcomes) -> Message:
 def _scalars(data: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
     """Every value that is one number or text, with mappings opened one deep."""
     for key, value in data.items():
-        inner = (
-            value
-            if isinstance(value, Mapping)
-            else vars(value)
-            if is_dataclass(value) and not isinstance(value, Message | Table)
-            else None
-        )
+        is_record = is_dataclass(value) and not isinstance(value, Message | Table)
+        inner = vars(value) if is_record else value if isinstance(value, Mapping) else None
         entries = [(f"{key}.{name}", item) for name, item in inner.items()] if inner else [(key, value)]
         yield from ((name, item) for name, item in entries if isinstance(item, Real | str | np.bool_))
 
@@ -102,20 +98,13 @@ def _summary(done: Sequence[tuple[Run, Report]]) -> dict[str, list[Any]]:
 
 
 def _summary_table(summary: dict[str, list[Any]]) -> list[TableBlock]:
-    """A row for each run, under the names that the values have in scripts."""
-    runs, *figures = summary.items()
     cells = [
-        Cells(name, [_shown(value) for value in values], "p" if name.endswith("p_value") else "number")
-        for name, values in figures
+        Cells(header, values, "p" if name == "p_value" else "number")
+        for name, values in summary.items()
+        if (header := headline(name))
     ]
-    table = TableBlock(
-        "summary", msg("The runs side by side"), [Cells(msg("Run", "repeat"), runs[1]), *cells[:_MOST_SUMMARY_ROWS]]
-    )
-    return [table] if cells else []
-
-
-def _shown(value: Any) -> Any:
-    return (msg("Yes") if value else msg("No")) if isinstance(value, bool | np.bool_) else value
+    runs = Cells(msg("Run", "repeat"), summary["run"])
+    return [TableBlock("summary", msg("The runs side by side"), [runs, *cells[:_MOST_FIGURES]])] if cells else []
 
 
 def _forecasts(done: Sequence[tuple[Run, Report]]) -> dict[str, list[Any]]:

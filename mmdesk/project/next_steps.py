@@ -1,7 +1,7 @@
 """What is sensible to do after a result."""
 
 from mmdesk.i18n import Message, msg
-from mmdesk.methods.catalog import all_methods, find_method
+from mmdesk.methods.catalog import find_method
 from mmdesk.methods.links import StepLink
 from mmdesk.project.model import Step
 from mmdesk.report import Weights
@@ -67,8 +67,6 @@ def next_steps(step: Step) -> list[Remedy]:
     done = find_method(step.method_id)
     found = []
     for method_id in _AFTER.get(done.id) or _AFTER.get(done.family, ()):
-        if method_id not in {each.id for each in all_methods()}:
-            continue
         method = find_method(method_id)
         options = method.options.inherited(done.options, step.options)
         gives_weights = step.result and step.result.report.output(Weights) and "weights" not in done.options.defaults()

@@ -58,7 +58,10 @@ STUDIES = (
         msg("Find the best production plan"),
         "mdi6.target",
         "linear_program",
-        [Stage("linear_program"), Stage("genetic_algorithm")],
+        [
+            Stage("linear_program"),
+            Stage("genetic_algorithm", {"variables": "0 <= x1 <= 70\n0 <= x2 <= 150"}),
+        ],
     ),
 )
 

@@ -63,7 +63,7 @@ def test_every_report_has_a_next_step(method):
 
 def test_a_next_step_carries_the_columns_directions_and_weights(app):
     app.run_example("entropy_weight")
-    app.qtbot.wait(300)
+    app.qtbot.waitUntil(lambda: "Next steps" in app.visible_text(app.desk.results))
 
     app.click("Rank the rows: TOPSIS")
 

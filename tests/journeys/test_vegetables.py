@@ -25,7 +25,7 @@ def generate():
     wholesale = pd.MultiIndex.from_product([DAYS, codes], names=["日期", "单品编码"]).to_frame(index=False)
     wholesale["批发价格"] = rng.uniform(4.5, 5.5, len(wholesale)).round(2)
     markup = rng.uniform(0.2, 1.0, len(DAYS))
-    busy = (1.5 - markup) * np.where(DAYS.weekday >= 5, 1.4, 1) * (np.arange(len(DAYS)) != 30)
+    busy = (1.5 - markup) * np.where(DAYS.day_of_week >= 5, 1.4, 1) * (np.arange(len(DAYS)) != 30)
     day = np.sort(rng.choice(len(DAYS), SALES, p=busy / busy.sum()))
     sales = pd.DataFrame(
         {"日期": DAYS[day], "单品编码": rng.choice(codes, SALES), "销量": rng.gamma(4, 0.15, SALES).round(3)}

@@ -83,11 +83,9 @@ class FormPanel(QStackedWidget):
         hint = tr("Pick one on the left, or search for it by any of its names.")
         self.addWidget(empty_state("mdi6.function-variant", tr("Choose a method"), hint))
         self.preview = StepPreview(session, self._step_on_show, self._move_to)
-        self.addWidget(
-            holder(
-                stack(head, self._scroll, self.preview, stack(self.error, self._remedy, buttons, margin=10), spacing=4)
-            )
-        )
+        body = stack(head, self._scroll, self.preview, stack(self.error, self._remedy, buttons, margin=10), spacing=4)
+        body.setStretchFactor(self._scroll, 1)
+        self.addWidget(holder(body))
         self.setMinimumWidth(340)
 
         session.form_requested.connect(self.open_method)
