@@ -71,7 +71,7 @@ def told_apart(names: Sequence[str], room: float, em: float) -> list[str]:
 def ticks_along(names: Sequence[str], length: float, depth: float, em: float) -> Ticks:
     """Category names under an axis: wrapped if that is enough, else turned, else also thinned."""
     slot = length / max(len(names), 1)
-    room = slot - 0.5 * em
+    room = slot - max(0.5 * em, 0.1 * slot)
     if room > em:
         wrapped = [wrap(name, room, em, most_lines=99) for name in names]
         if all(_is_well_wrapped(name, text, room, em) for name, text in zip(names, wrapped, strict=True)):

@@ -28,16 +28,18 @@ def describe_step(project: Project, step: Step, number: int) -> Message:
     settings = []
     for option in method.options.declared():
         if option.name in step.options:
-            value = step.options[option.name]
-            shown = option.field.choices[value] if isinstance(option.field, Choice) else _in_words(project, value)
+            names = option.field.choices if isinstance(option.field, Choice) else {}
+            shown = _in_words(project, step.options[option.name], names)
             settings.append(msg("{option}: {value}.", option=option.field.label, value=shown))
     table = project.table_names().get(step.table_id or "")
     lead = msg("Step {number}: {method}.", number=number, method=title_of(step))
     return sentences(lead, msg("{option}: {value}.", option=msg("Table"), value=table) if table else None, *settings)
 
 
-def _in_words(project: Project, value: Any) -> Text:
+def _in_words(project: Project, value: Any, choices: Mapping[str, Text]) -> Text:
     match value:
+        case str() if value in choices:
+            return choices[value]
         case StepLink():
             return title_of(project.steps[value.id])
         case TableLink():
@@ -50,10 +52,10 @@ def _in_words(project: Project, value: Any) -> Text:
             return full_number(value)
         case Mapping():
             pairs = [
-                Message("{key} = {value}", {"key": str(key), "value": _in_words(project, item)})
+                Message("{key} = {value}", {"key": str(key), "value": _in_words(project, item, choices)})
                 for key, item in value.items()
             ]
             return listing(pairs, 12)
         case list() | tuple():
-            return listing((_in_words(project, item) for item in value), 12)
-    return _in_words(project, vars(value)) if is_dataclass(value) else "; ".join(str(value).splitlines())
+            return listing((_in_words(project, item, choices) for item in value), 12)
+    return _in_words(project, vars(value), choices) if is_dataclass(value) else "; ".join(str(value).splitlines())

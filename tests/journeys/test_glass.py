@@ -42,7 +42,7 @@ def test_classifying_glass(team):
     listed, measured, unlabeled = team.open(team.workbook("附件.xlsx", 表单1=artefacts, 表单2=samples, 表单3=unknown))
     assert team.frame(listed)["文物编号"][0] == "01"
     zeros = {"columns": ALL_OXIDES, "method": "constant", "value": "0"}
-    filled = team.do("fill_missing", measured, **zeros)
+    filled = team.prepare("fill_missing", measured, **zeros)
     valid = team.do("filter", filled, formula="85 <= sum(SiO2..PbO) <= 105")
     assert team.values(valid)["removed_rows"] == [15, 17]
     team.do("compute_column", valid, formula="=LEFT(文物采样点,2)", name="文物编号")
@@ -59,7 +59,7 @@ def test_classifying_glass(team):
     learning = {"target": "类型", "features": ALL_OXIDES, "group": "文物编号"}
     compared = team.do("compare_models", joined, **learning, models=["decision_tree", "svm", "random_forest"])
     assert team.values(compared)["models"]["decision_tree"]["accuracy"] == 1
-    prepared = team.do("fill_missing", unlabeled, **zeros)
+    prepared = team.prepare("fill_missing", unlabeled, **zeros)
     tree = team.do("decision_tree", joined, **learning, new_data=TableLink(prepared), noise_levels=[0.01, 0.05, 0.1])
     assert team.values(tree)["new_predictions"] == ["高钾", "铅钡", "铅钡", "高钾"]
     assert [level["changed"] for level in team.values(tree)["noise_test"]] == [0, 0, 0]

@@ -60,7 +60,7 @@ def test_forecasting_and_pricing(team):
     wide = team.do("group_summary", costed, group=[], **by_day, columns=["销量"], statistics=["sum"], pivot="分类名称")
     series = [name for name in team.frame(wide) if name.startswith("销量")]
     assert team.frame(wide)[series].sum().sum() == pytest.approx(frames[1]["销量"].clip(lower=0).sum())
-    whole = team.do("fill_missing", wide, columns=series)
+    whole = team.prepare("fill_missing", wide, columns=series)
     team.do("折线图", whole, x="日期", columns=series, panel_per_column=True)
     team.do("correlation", whole, columns=series, method="spearman")
 

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QCheckBox, QLineEdit, QPlainTextEdit
 
 from mmdesk.gui.form.editors.columns import ColumnsEditor
 from mmdesk.gui.form.editors.simple import ChooserEditor
+from mmdesk.i18n import tr
 from mmdesk.project.views import view
 from tests.support.driver import CTRL, LEFT
 
@@ -58,6 +59,12 @@ class Team:
         """Runs a method, and gives the step's id, which is also that of a table that it makes."""
         self.start(search, on, **options)
         return self.run()
+
+    def prepare(self, search, on, /, **options):
+        """Runs a method that cleans columns, and opens the cleaned table."""
+        step_id = self.do(search, on, **options)
+        self.click(tr("Open as a table"))
+        return step_id
 
     def run(self):
         before = self.session.project
