@@ -21,7 +21,7 @@ class Coded:
 def exact_codes(cells: Any) -> Coded:
     if pa.types.is_floating(cells.type):
         cells = pc.add(cells, 0.0)  # Arrow tells -0.0 from 0.0.
-    encoded = pc.dictionary_encode(cells)
+    encoded = pc.dictionary_encode(cells if len(cells) else pa.array([], cells.type))
     if isinstance(encoded, pa.ChunkedArray):
         encoded = encoded.chunk(0) if encoded.num_chunks == 1 else encoded.combine_chunks()
     indices = pc.fill_null(encoded.indices, -1) if encoded.null_count else encoded.indices

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QTableView, QWidget
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QFrame, QSizePolicy, QTableView, QToolButton, QWidget
 
 from mmdesk.engine.progress import Stopped
 from mmdesk.errors import InputError
@@ -14,18 +14,19 @@ from mmdesk.gui.jobs import Job
 from mmdesk.gui.results.table_view import PrintedModel
 from mmdesk.gui.session import Session
 from mmdesk.gui.steps.pairing import pair_keys
-from mmdesk.gui.widgets import STRETCH, label, link, row, stack, tip
+from mmdesk.gui.theme import colors, icon
+from mmdesk.gui.widgets import STRETCH, holder, label, link, row, stack, tip
 from mmdesk.i18n import Text, current_language, sentences, tr
 from mmdesk.methods import Method
-from mmdesk.methods.tables.steps import StepOptions, cells_of, unopened_table
+from mmdesk.methods.tables.steps import StepOptions, unopened_table
 from mmdesk.project import runs
 from mmdesk.project.model import Step
-from mmdesk.project.preview import Glimpse, glimpse
+from mmdesk.project.preview import Glimpse, first_rows_of, glimpse
 from mmdesk.report import Style, TableBlock
 from mmdesk.report.printing import PrintedTable
 
 _PAUSE_MS = 350
-_VISIBLE_ROWS = 4
+_VISIBLE_ROWS = 3
 _WIDEST_COLUMN = 150
 _LONGEST_NOTE = 110
 
@@ -43,7 +44,7 @@ class RowsView(QTableView):
         height = self.fontMetrics().height() + 4
         self.verticalHeader().setMinimumSectionSize(height)
         self.verticalHeader().setDefaultSectionSize(height)
-        self.setFixedHeight(height * (_VISIBLE_ROWS + 2))
+        self.setFixedHeight(height * (_VISIBLE_ROWS + 2) - 4)
 
     def show_block(self, block: TableBlock) -> None:
         if old := self.model():
@@ -63,13 +64,22 @@ class StepPreview(QWidget):
         self._unmatched: TableBlock | None = None
         self._timer = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._timer.timeout.connect(self._request)
-        self.counts, self.note = label(wrap=False), label(role="muted")
+        self.counts, self.note = QToolButton(checkable=True, checked=True), label(role="muted")
+        self.counts.setProperty("role", "fold")
+        self.counts.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.counts.toggled.connect(self._unfold)
         self.rows = RowsView()
         self.rows.setAccessibleName(tr("Preview"))
         self.pair = link(tr("Unmatched keys…"), self._pair)
-        layout = stack(row(self.counts, STRETCH, self.pair), self.rows, self.note, spacing=3)
-        layout.setContentsMargins(14, 2, 14, 0)
+        self._body = holder(stack(self.rows, self.note, spacing=3))
+        rule = QFrame()
+        rule.setFixedHeight(1)
+        rule.setStyleSheet(f"background: {colors().faint}")
+        layout = stack(rule, row(self.counts, STRETCH, self.pair), self._body, spacing=2)
+        layout.setContentsMargins(14, 0, 14, 0)
         self.setLayout(layout)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        self._unfold(True)
         self.hide()
         session.changed.connect(self._restart)
         self.destroyed.connect(lambda: session.files.drop(StepPreview))
@@ -101,6 +111,10 @@ class StepPreview(QWidget):
             unset = dict.fromkeys(option.name for option in method.options.declared())
             self._session.form_requested.emit(method.id, unset | method.options.suggested(head) | place)
 
+    def _unfold(self, is_open: bool) -> None:
+        self._body.setVisible(is_open)
+        self.counts.setIcon(icon("mdi6.chevron-down" if is_open else "mdi6.chevron-right"))
+
     def _restart(self) -> None:
         self._session.files.drop(StepPreview)
         self.pair.setEnabled(False)
@@ -112,7 +126,7 @@ class StepPreview(QWidget):
             return
         step = self._step_on_show()
         if head := unopened_table(self._method, step.options):
-            self._show_file(TableBlock("head", "", cells_of(head.columns)))
+            self._show_file(first_rows_of(head.columns))
             return
         if step.options.get("scheduler"):
             self._say(tr("Nothing is sent to the cluster until you press Run."))
@@ -128,14 +142,12 @@ class StepPreview(QWidget):
         self._session.files.submit(Job(glimpse, (request,), self._show, self._fail, key=StepPreview))
 
     def _show(self, seen: Glimpse) -> None:
-        self._say(sentences(*(warning.text for warning in seen.warnings)))
+        self._say(sentences(seen.matches.note if seen.matches else None, *(warning.text for warning in seen.warnings)))
         self.counts.setText(tr("Preview: {before} → {after} rows", before=seen.rows_in, after=seen.rows_out))
         self.rows.show_block(seen.first_rows)
         self._unmatched = seen.unmatched
         self.pair.setVisible(seen.unmatched is not None)
         self.pair.setEnabled(True)
-        if seen.matches and seen.matches.note and not seen.warnings:
-            self._write_note(seen.matches.note)
 
     def _show_file(self, head: TableBlock) -> None:
         self._say("")

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from mmdesk.errors import InputError
-from mmdesk.i18n import Message, Text, msg
+from mmdesk.i18n import Text, msg
 from mmdesk.methods import Inputs
+from mmdesk.methods.tables.steps import columns_shown
 from mmdesk.report import Axis, Block, Chart, Panel, Reading, Report
 from mmdesk.report.blocks import Remedy
 from mmdesk.report.marks import Box, Boxes
@@ -66,8 +67,8 @@ def box_panel(samples: Sequence[np.ndarray], names: Sequence[Text], title: Text)
 def chart_by_column(
     id: str, title: Text, panels: Sequence[Panel], total: int, columns: int | None = None
 ) -> list[Chart]:
-    return [Chart(id, title, panels, columns, note=columns_shown(len(panels), total))] if panels else []
-
-
-def columns_shown(shown: int, total: int) -> Message | None:
-    return msg("{shown} of {total} columns are shown.", shown=shown, total=total) if shown < total else None
+    return (
+        [Chart(id, title, panels, columns, share_x=columns == 1, note=columns_shown(len(panels), total))]
+        if panels
+        else []
+    )

@@ -55,7 +55,9 @@ class Piece:
     def texts(self, names: Sequence[str]) -> tuple[dict[str, Any], int]:
         """The trimmed cells of these columns, and the number of rows."""
         with blamed_on(self.layout.file_name):
-            grid = TextFile(self._as_utf8(), "utf-8", self.layout.separator).grid()
+            # With a stray quotation mark earlier, a last cell of several lines would look as if it never closed.
+            guard = b"-\n" if not self.is_last and b'"' in self.content and self.content.count(b'"') % 2 else b""
+            grid = TextFile(self._as_utf8() + guard, "utf-8", self.layout.separator).grid()
             beyond = grid.columns[self.layout.width :] if self.layout.width else []
             for cells in (cells.drop_null() for cells in beyond if cells.null_count < len(cells)):
                 message = msg(
@@ -63,7 +65,9 @@ class Piece:
                     cell=cells[0].as_py(),
                 )
                 raise InputError(message)
-        count = find_layout(grid, 0).stop if self.is_last and grid.filled_counts().any() else grid.row_count
+        count = grid.row_count - bool(guard)
+        if self.is_last and grid.filled_counts().any():
+            count = find_layout(grid, 0).stop
         columns = [*grid.columns, pa.chunked_array([pa.nulls(count, pa.string())])]
         return {name: columns[min(self.layout.places[name], len(grid.columns))][:count] for name in names}, count
 

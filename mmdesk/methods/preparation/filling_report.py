@@ -13,12 +13,11 @@ from mmdesk.methods.preparation.columns import (
     BEFORE,
     MOST_PANELS,
     chart_by_column,
-    columns_shown,
     filled,
     mean_and_std,
 )
 from mmdesk.methods.tables.history import time_axis
-from mmdesk.methods.tables.steps import COLUMN, ROW, ROWS, cell_at
+from mmdesk.methods.tables.steps import COLUMN, ROW, ROWS, cell_at, columns_shown
 from mmdesk.report import Axis, Block, Cells, Chart, Formula, Panel, TableBlock
 from mmdesk.report.marks import HeatMap, Histogram, Line, Points
 from mmdesk.tables import Column
@@ -37,8 +36,8 @@ _ONE_VALUE = ("mean", "median", "mode", "constant")
 _FORMULAS = {
     "linear": [r"x_t = x_a + \left(x_b - x_a\right) \frac{t - t_a}{t_b - t_a}"],
     "knn": [
-        r"d_{il}^2 = \frac{1}{\left|S_{il}\right|} \sum_{j \in S_{il}} \left(z_{ij} - z_{lj}\right)^2",
-        r"x_{ij} = \frac{1}{k} \sum_{l \in N_k\left(i\right)} x_{lj}",
+        r"d_{il}^2 = \frac{1}{\left|S_{il}\right|} \; \sum_{j \in S_{il}} \left(z_{ij} - z_{lj}\right)^2",
+        r"x_{ij} = \frac{1}{k} \; \sum_{l \in N_k\left(i\right)} x_{lj}",
     ],
 }
 _FORMULA_NOTES = {

@@ -8,7 +8,7 @@ import numpy as np
 from mmdesk.core import preparation as core
 from mmdesk.engine.progress import Progress
 from mmdesk.errors import InputError
-from mmdesk.i18n import listing, msg, sentences
+from mmdesk.i18n import Message, listing, msg, sentences
 from mmdesk.methods import Example, Inputs, Method, fields
 from mmdesk.methods.preparation import curve_report
 from mmdesk.methods.preparation.curve_report import CURVES, Curve, Scale
@@ -74,23 +74,26 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
     errors = {curve.name: curve.errors for curve in curves}
     made = [inputs.table[curve.name].with_cells(curve.results) for curve in curves]
     table = Table.of([source.with_cells(scale.cells(points)), *made])
-    first = curves[0]
-    best = min(CURVES, key=lambda method: first.errors[method] or 0)
-    said = sentences(
-        msg("{way} was used for {columns}.", way=CURVES[options.method], columns=listing(options.columns)),
-        msg(
-            "Predicting each inner point of “{column}” from the others gives an RMSE of {error}; "
-            "the least is {least}, by {best}.",
-            column=first.name,
-            error=first.errors[options.method],
-            least=first.errors[best],
-            best=CURVES[best],
-        )
-        if first.errors[best] is not None
-        else None,
-    )
+    way = msg("{way} was used for {columns}.", way=CURVES[options.method], columns=listing(options.columns))
+    said = sentences(way, _error_sentence(curves[0], options.method))
     return table_report(
         inputs, table, said, {"cv_rmse": errors}, curve_report.blocks(curves, points, scale, options.method)
+    )
+
+
+def _error_sentence(curve: Curve, method: str) -> Message | None:
+    if curve.errors[method] is None:
+        return None
+    best = min([method, *CURVES], key=lambda each: curve.errors[each] or 0)
+    return sentences(
+        msg(
+            "Predicting each inner point of “{column}” from the others gives an RMSE of {error}.",
+            column=curve.name,
+            error=curve.errors[method],
+        ),
+        msg("No other way does better.")
+        if best == method
+        else msg("{best} does better, with {least}.", best=CURVES[best], least=curve.errors[best]),
     )
 
 

@@ -207,5 +207,5 @@ METHOD = Method(
     aliases=("3σ", "box plot", "Grubbs", "winsorize", "拉依达准则", "箱线图法", "格拉布斯", "缩尾", "离群点"),
     options=Options,
     run=run,
-    examples=[Example({"columns": ["PM2.5", "Humidity"], "label": "Date"}, AIR)],
+    examples=[Example({"columns": ["PM2.5", "Humidity"], "method": "zscore", "label": "Date"}, AIR)],
 )

@@ -20,13 +20,12 @@ from mmdesk.methods.preparation.columns import (
     BEFORE,
     box_panel,
     columns_report,
-    columns_shown,
     filled,
     filled_numbers,
     mean_and_std,
 )
 from mmdesk.methods.tables.samples import GLASS, OXIDES
-from mmdesk.methods.tables.steps import COLUMN, StepOptions, first_rows
+from mmdesk.methods.tables.steps import COLUMN, StepOptions, columns_shown, first_rows
 from mmdesk.report import Block, Cells, Chart, Formula, Report, TableBlock
 from mmdesk.tables import Column
 

@@ -11,7 +11,7 @@ from mmdesk.i18n import Message, Text, listing, msg, sentences
 from mmdesk.methods.preparation.periods import period_starts
 from mmdesk.methods.preparation.summary_plan import STATISTICS
 from mmdesk.methods.preparation.summary_table import Measure, Summary
-from mmdesk.methods.tables.steps import ROWS, first_of, picked
+from mmdesk.methods.tables.steps import ROWS, columns_shown, first_of, picked
 from mmdesk.report import Axis, Block, Cells, Chart, Formula, Panel, TableBlock
 from mmdesk.report.marks import Bars, Diagram, Edge, HeatMap, Line, Node
 from mmdesk.tables import Column, kinds
@@ -128,9 +128,7 @@ def _table(summary: Summary) -> TableBlock:
         if summary.plan.pivot and len(shown) == len(summary.levels)
         else None,
         first_of(len(rows), len(summary.series)),
-        msg("{shown} of {total} columns are shown.", shown=_TABLE_COLUMNS, total=len(shown))
-        if len(shown) > _TABLE_COLUMNS
-        else None,
+        columns_shown(_TABLE_COLUMNS, len(shown)),
     ]
     return TableBlock("summary", msg("Summary by group"), columns, sentences(*notes) if any(notes) else None)
 
@@ -188,6 +186,8 @@ def _diagram(work: Work, groups: int) -> Chart:
     for place, number in enumerate(numbers):
         edges += [Edge(0, len(nodes)), Edge(len(nodes), 1)]
         nodes.append(Node(msg("Map: block {number}", number=number), 1, (len(numbers) - 1) / 2 - place))
+    if work.blocks > 3:
+        nodes.append(Node("…", 1, -0.5))
     note = msg(
         "{rows} rows in {blocks} {blocks:block|blocks} took {seconds} seconds. Each block gives counts, sums and "
         "squared deviations by group, which are then merged.",
@@ -195,4 +195,4 @@ def _diagram(work: Work, groups: int) -> Chart:
         blocks=work.blocks,
         seconds=round(work.seconds, 2),
     )
-    return Chart("map_reduce", msg("The map-reduce"), [Panel([Diagram("flow", nodes, edges)])], height_cm=6, note=note)
+    return Chart("map_reduce", msg("The map-reduce"), [Panel([Diagram("flow", nodes, edges)])], height_cm=5, note=note)

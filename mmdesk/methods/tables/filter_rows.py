@@ -2,6 +2,7 @@ from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
 import numpy as np
+import pyarrow as pa
 
 from mmdesk.engine.progress import Progress
 from mmdesk.errors import InputError
@@ -13,7 +14,7 @@ from mmdesk.methods.tables.row_formulas.evaluator import Evaluator
 from mmdesk.methods.tables.samples import GLASS, SALES
 from mmdesk.methods.tables.steps import StepOptions, listed_rows, row_numbers, table_report
 from mmdesk.report import Block, Remark, Report
-from mmdesk.tables import Column
+from mmdesk.tables import Column, Table
 
 
 class Options(StepOptions):
@@ -75,8 +76,12 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
     numbers = np.broadcast_to(outcome.numbers(), table.row_count)
     is_undecided = np.isnan(numbers)
     is_kept = ((numbers != 0) & ~is_undecided) == (options.action == "keep")
-    kept, removed, undecided = map(np.flatnonzero, (is_kept, ~is_kept, is_undecided))
-    _warn(inputs, options, undecided, len(kept))
+    removed, undecided = np.flatnonzero(~is_kept), np.flatnonzero(is_undecided)
+    mask = pa.array(is_kept)
+    kept = Table(
+        tuple(column.with_cells(column.cells.filter(mask)) for column in table.columns), table.row_ids.filter(mask)
+    )
+    _warn(inputs, options, undecided, kept.row_count)
 
     if options.action == "keep":
         said = msg("Kept the rows where {condition}; {count} were removed.", condition=words, count=len(removed))
@@ -85,7 +90,7 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
     columns = [table[name] for name in dict.fromkeys([*filter(None, [options.label]), *used])]
     blocks = [shown, *listed_rows("removed", msg("Rows removed"), columns, removed)]
     data = {"removed_rows": removed + 1, "undecided": len(undecided)}
-    return table_report(inputs, table.take(kept), sentences(said, directions), data, blocks)
+    return table_report(inputs, kept, sentences(said, directions), data, blocks)
 
 
 def _in_words(conditions: Sequence[Condition], match: str) -> Text:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from mmdesk.errors import InputError
 from mmdesk.i18n import Message, Text, listing, msg, sentences
@@ -66,16 +67,29 @@ def table_report(
 
 
 def first_rows(columns: Sequence[Column]) -> TableBlock:
+    cells = head_of(columns, SHOWN_ROWS, _SHOWN_COLUMNS)
+    return TableBlock("first_rows", msg("First rows of the result"), cells, columns_shown(len(cells), len(columns)))
+
+
+def cells_of(columns: Sequence[Column], rows: np.ndarray) -> list[Cells]:
+    """Short numbers read as they do in the sheet, and long ones are rounded."""
+    shown = []
+    for column in columns:
+        cells = picked(column.cells, rows)
+        is_short = column.kind != "number" or pc.all(pc.less(pc.utf8_length(kinds.as_text(cells)), 10)).as_py()
+        shown.append(Cells(column.name, cells, "full" if is_short else "number"))
+    return shown
+
+
+def head_of(columns: Sequence[Column], rows: int, most_columns: int) -> list[Cells]:
     """Of a wide table, the columns at both ends: the first name the rows, and the new ones stand last."""
-    half = _SHOWN_COLUMNS // 2
-    shown = [*columns[:half], *columns[-half:]] if len(columns) > _SHOWN_COLUMNS else columns
-    note = msg("{shown} of {total} columns are shown.", shown=len(shown), total=len(columns))
-    cells = cells_of(shown, np.arange(min(len(shown[0]), SHOWN_ROWS))) if shown else []
-    return TableBlock("first_rows", msg("First rows of the result"), cells, note if shown is not columns else None)
+    if len(columns) > most_columns:
+        columns = [*columns[: most_columns // 2], *columns[-most_columns // 2 :]]
+    return cells_of(columns, np.arange(min(len(columns[0]), rows))) if columns else []
 
 
-def cells_of(columns: Sequence[Column], rows: np.ndarray | None = None) -> list[Cells]:
-    return [Cells(column.name, column.cells if rows is None else picked(column.cells, rows)) for column in columns]
+def columns_shown(shown: int, total: int) -> Message | None:
+    return msg("{shown} of {total} columns are shown.", shown=shown, total=total) if shown < total else None
 
 
 def picked(cells: Any, rows: np.ndarray) -> Any:

@@ -29,9 +29,9 @@ class LevelList(QWidget):
         self.list = QListWidget()
         self.list.setDragDropMode(QListWidget.DragDropMode.InternalMove)
         self.list.model().rowsMoved.connect(self.moved)
-        up = tool("mdi6.arrow-up", tr("Move up"), partial(self._move, -1))
-        down = tool("mdi6.arrow-down", tr("Move down"), partial(self._move, 1))
-        self.setLayout(row(self.list, stack(up, down, STRETCH, spacing=0), spacing=2))
+        self.up = tool("mdi6.arrow-up", tr("Move up"), partial(self._move, -1))
+        self.down = tool("mdi6.arrow-down", tr("Move down"), partial(self._move, 1))
+        self.setLayout(row(self.list, stack(self.up, self.down, STRETCH, spacing=0), spacing=2))
 
     def levels(self) -> list[str]:
         return [self.list.item(index).text() for index in range(self.list.count())]

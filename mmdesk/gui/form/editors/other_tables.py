@@ -142,9 +142,9 @@ class OtherTablesEditor(Editor):
             min(max(self.list.count(), 2), _VISIBLE_TABLES) * (self.fontMetrics().height() + 6) + 6
         )
         self.list.itemChanged.connect(self._note_tick)
-        sheets = link(tr("All sheets of this workbook"), lambda: self._choose(self._sheets()))
-        self.setLayout(stack(self.list, row(STRETCH, sheets), spacing=0))
-        sheets.setVisible(bool(self._sheets()))
+        self.sheets = link(tr("All sheets of this workbook"), lambda: self._choose(self._siblings()))
+        self.setLayout(stack(self.list, row(STRETCH, self.sheets), spacing=0))
+        self.sheets.setVisible(bool(self._siblings()))
 
     def read(self) -> dict[str, Any]:
         names = [self._names.get(key or "") for key in (self.context.table_id, *self._chosen)]
@@ -156,7 +156,7 @@ class OtherTablesEditor(Editor):
     def set_value(self, value: Any) -> None:
         self._choose([each.id for each in value or () if each.id in self._offered])
 
-    def _sheets(self) -> list[str]:
+    def _siblings(self) -> list[str]:
         source = self.context.project.source(self.context.table_id)
         file_name = source.origin.file_name if source else None
         siblings = [each.id for each in self.context.project.tables if each.origin.file_name == file_name]

@@ -34,25 +34,29 @@ def compare(left: Value, relation: str, right: Value, span: Span) -> Value:
         if relation not in ("=", "!="):
             problem = msg("Texts can only be equal or not. To compare them as numbers, use value(…).")
             raise span.refuse(problem)
-        gap = _text_gap(left, right)
-    elif left.kind == "date":
-        gap = left.cells // DAY - right.cells // DAY if by_day else left.cells - right.cells
+        one, other = _text_gap(left, right), np.zeros(1)
+    elif left.kind == "date" and by_day:
+        one, other = left.cells // DAY, right.cells // DAY
     else:
-        gap = _number_gap(left.cells, right.cells)
-    is_empty = np.isnan(gap)
-    result = _RELATIONS[relation](gap, 0, out=gap)
-    if not is_empty.any():
-        return Value("number", result, span)
-    result[is_empty] = np.nan
-    return computed(result, [left, right], span)
+        one, other = left.cells, right.cells
+    holds = _RELATIONS[relation](one, other)
+    if left.kind == "number":
+        holds[_nearly_equal(one, other)] = relation in ("=", "<=", ">=")
+    empties = [is_empty for is_empty in map(np.isnan, (one, other)) if is_empty.any()]
+    if not empties:
+        return Value("number", holds.astype(float), span)
+    return computed(np.where(any_of(empties), np.nan, holds), [left, right], span)
 
 
 def combine(word: str, conditions: Sequence[Value], span: Span) -> Value:
     """One false condition decides an `and`, and one true an `or`, whatever is empty."""
     numbers = [condition.numbers() for condition in conditions]
-    is_decided = any_of([each == 0 if word == "and" else np.abs(each) > 0 for each in numbers])
+    is_decided = any_of([each == 0 if word == "and" else (each > 0) | (each < 0) for each in numbers])
     result = (is_decided != (word == "and")).astype(float)
-    result[any_of([np.isnan(each) for each in numbers]) & ~is_decided] = np.nan
+    is_open = any_of([np.isnan(each) for each in numbers]) & ~is_decided
+    if not is_open.any():
+        return Value("number", result, span)
+    result[is_open] = np.nan
     return computed(result, conditions, span)
 
 
@@ -73,15 +77,14 @@ def join(parts: Sequence[Value], span: Span) -> Value:
     return Value("text", joined, span, any_of([part.undefined for part in parts]) & np.asarray(joined.is_null()))
 
 
-def _number_gap(left: np.ndarray, right: np.ndarray) -> np.ndarray:
-    """0 where only rounding parts the two. Two whole numbers, such as long codes, must be identical."""
-    gap = left - right
-    near = np.flatnonzero(np.abs(gap) <= 2 * _EQUAL_WITHIN * (1 + np.abs(min(left, right, key=len))))
-    near = near[gap[near] != 0]
-    a, b = (np.broadcast_to(side, len(gap))[near] for side in (left, right))
+def _nearly_equal(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """The rows where only rounding parts the two. Two whole numbers, such as long codes, must be identical."""
+    short, long = sorted((left, right), key=len)
+    reach = 2 * _EQUAL_WITHIN * (1 + np.abs(short))
+    near = np.flatnonzero((long >= short - reach) & (long <= short + reach))
+    a, b = (side[near] for side in np.broadcast_arrays(left, right))
     tolerance = _EQUAL_WITHIN * reduce(np.maximum, (np.abs(a), np.abs(b), 1))
-    gap[near[(np.abs(a - b) <= tolerance) & np.isfinite(tolerance) & ((a % 1 != 0) | (b % 1 != 0))]] = 0
-    return gap
+    return near[(np.abs(a - b) <= tolerance) & ((a != np.floor(a)) | (b != np.floor(b)))]
 
 
 def _text_gap(left: Value, right: Value) -> np.ndarray:

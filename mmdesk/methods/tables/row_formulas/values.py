@@ -58,7 +58,9 @@ class Value:
 
     def as_arrow(self, size: int = 1) -> Any:
         """One cell is repeated `size` times."""
-        cells = self.cells if self.kind == "text" else pa.array(self.cells, from_pandas=True)
+        cells = self.cells
+        if self.kind != "text":
+            cells = pa.array(cells, from_pandas=bool(np.isnan(cells).any()))
         if self.kind == "date":
             cells = cells.cast(pa.int64(), safe=False).cast(ARROW_TYPES["date"])
         return pa.repeat(cells[0], size) if len(cells) == 1 and size != 1 else cells
@@ -122,7 +124,7 @@ def common_size(values: Sequence[Value]) -> int:
 
 
 def any_of(masks: Sequence[np.ndarray]) -> np.ndarray:
-    return reduce(np.logical_or, masks, NOWHERE)
+    return reduce(np.logical_or, masks) if masks else NOWHERE
 
 
 def computed(result: np.ndarray, inputs: Sequence[Value], span: Span, kind: Kind = "number") -> Value:

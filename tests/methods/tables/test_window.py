@@ -1,0 +1,151 @@
+"""Steps as a person makes them: from the menus, in the editors, with the preview."""
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog
+
+from mmdesk.gui.form.editor import Context
+from mmdesk.gui.form.options_form import OptionsForm
+from mmdesk.i18n import msg
+from mmdesk.methods.catalog import find_method
+from mmdesk.methods.links import TableLink
+from mmdesk.methods.preparation.large_files import Confirmed
+from mmdesk.project.model import Origin, Project, SourceTable
+from mmdesk.tables.reading import to_table
+from tests.support.driver import LEFT, PATIENCE_MS
+
+MEDALS = {"country": ["China", "Untied States", "China"], "medals": [38, 39, 40], "range": ["1~2", "3~4", "5~6"]}
+
+
+def add_table(app, name, cells):
+    source = SourceTable(name, to_table(cells))
+    app.session.add_table(msg("New table"), source)
+    return source.id
+
+
+def await_preview(app, text):
+    app.qtbot.waitUntil(lambda: app.desk.form.preview.counts.text() == text, timeout=PATIENCE_MS)
+
+
+def click_item(qtbot, view, row):
+    """On its tick box."""
+    box = view.visualItemRect(view.item(row))
+    qtbot.mouseClick(view.viewport(), LEFT, pos=box.adjusted(0, 0, 24 - box.width(), 0).center())
+
+
+def test_a_filter_from_the_menu_is_previewed_before_anything_changes_and_a_join_pairs_its_keys(app):
+    people = add_table(app, "people", {"country": ["United States", "China"], "millions": [335, 1410]})
+    add_table(app, "medals", MEDALS)
+    app.sheet.selectColumn(1)
+    app.menu("Data", "Table steps", "Filter rows")
+    app.qtbot.keyClicks(app.form.editor("conditions").rows[0].low, "38")
+
+    await_preview(app, "Preview: 3 → 2 rows")
+    assert app.form.editor("conditions").formula.text() == "medals > 38"
+    assert app.desk.form.preview.rows.model().printed.text(0, 0) == "Untied States"
+    assert not app.session.project.steps
+
+    app.sheet.selectColumn(0)
+    app.menu("Data", "Table steps", "Join tables")
+    app.form.editor("other").chooser.choose(TableLink(people))
+    await_preview(app, "Preview: 3 → 3 rows")
+    assert "2 of 3 rows here" in app.desk.form.preview.note.text()
+    app.answer(lambda dialog: (app.click("Take every nearest key", dialog), dialog.accept()))
+    app.click("Unmatched keys…")
+    app.settle()
+    app.run()
+
+    assert [step.method_id for step in app.session.project.steps.values()] == ["recode", "join_tables"]
+    assert app.values["table"]["millions"] == [1410, 335, 1410]
+
+
+def test_a_file_is_summarized_without_being_opened(app, tmp_path):
+    add_table(app, "medals", MEDALS)
+    (tmp_path / "sales.csv").write_text("shop,kg\n" + "a,1\nb,2\na,5\nb,2\n")
+    app.monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(tmp_path / "sales.csv"), ""))
+    app.choose_method("group_summary")
+
+    app.click("Choose a CSV file")
+    await_preview(app, "The first rows of the file")
+    app.run()
+
+    assert app.values["table"] == {"shop": ["a", "b"], "rows": [2, 2], "kg_mean": [3, 2]}
+    assert (app.step.table_id, len(app.session.project.tables)) == (None, 1)
+
+
+@pytest.fixture
+def form_of(qtbot):
+    def form_of(method_id, /, *others, **options):
+        source = SourceTable("medals", to_table(MEDALS), Origin("book.xlsx"))
+        context = Context(source.table, Project((source, *others)), source.id)
+        form = OptionsForm(find_method(method_id).options, context, options)
+        qtbot.addWidget(form)
+        form.fold.setChecked(True)
+        form.show()
+        qtbot.waitExposed(form)
+        return form
+
+    return form_of
+
+
+def test_levels_are_ticked_in_a_condition(qtbot, form_of):
+    form = form_of("filter_rows", conditions=[{"column": "country", "test": "one_of"}])
+
+    click_item(qtbot, form.editor("conditions").rows[0].levels, 1)
+
+    assert form.options()["conditions"] == [{"column": "country", "test": "one_of", "value": ["Untied States"]}]
+
+
+def test_a_replacement_is_typed_beside_its_level_and_count(qtbot, form_of):
+    form = form_of("recode", columns=["country"])
+    grid = form.editor("mapping").grid
+    grid.setCurrentCell(0, 2)
+    qtbot.keyClick(grid, "C")
+    qtbot.keyClicks(grid.focusWidget(), "N")
+    qtbot.keyClick(grid.focusWidget(), Qt.Key.Key_Return)
+
+    qtbot.waitUntil(lambda: form.options().get("mapping") == {"China": "CN"})
+    assert grid.text(0, 1) == "2"
+
+
+def test_a_sort_takes_directions_and_an_order_of_levels(qtbot, form_of):
+    form = form_of("sort_rows", columns=["medals", "country"])
+    box, levels = form.editor("level_order").boxes["country"]
+
+    qtbot.keyClick(form.editor("descending").choosers["medals"], Qt.Key.Key_Down)
+    qtbot.keyClick(box, Qt.Key.Key_Space)
+    levels.list.setCurrentRow(1)
+    qtbot.mouseClick(levels.up, LEFT)
+
+    assert form.options()["descending"] == ["medals"]
+    assert form.options()["level_order"] == {"country": ["Untied States", "China"]}
+
+
+def test_keys_are_suggested_by_their_cells_and_a_separator_by_its_column(form_of):
+    other = SourceTable("people", to_table({"millions": [1410], "nation": ["China"]}))
+
+    assert form_of("join_tables", other, other=TableLink(other.id)).options()["keys"] == {"country": "nation"}
+    assert form_of("split_column", column="range").options()["separator"] == "~"
+
+
+def test_one_click_takes_the_sheets_of_a_workbook_and_their_columns_can_be_paired(qtbot, form_of):
+    sheet = SourceTable("2024", to_table({"nation": ["Fiji"], "medals": [1]}), Origin("book.xlsx"))
+    form = form_of("append_tables", sheet, SourceTable("other", to_table({"a": [1]}), Origin("other.csv")))
+
+    qtbot.mouseClick(form.editor("others").sheets, LEFT)
+    qtbot.keyClick(form.editor("rename").choosers["nation"], Qt.Key.Key_Down)
+
+    assert form.options() == {
+        "others": [TableLink(sheet.id)],
+        "rename": {"nation": "country"},
+        "source_names": ["medals", "2024"],
+    }
+
+
+def test_an_address_from_a_project_needs_a_click(qtbot, form_of):
+    form = form_of("group_summary", scheduler="tcp://127.0.0.1:1")
+    assert not isinstance(form.options()["scheduler"], Confirmed)
+
+    qtbot.mouseClick(form.editor("scheduler").confirm, LEFT)
+
+    assert isinstance(form.options()["scheduler"], Confirmed)
