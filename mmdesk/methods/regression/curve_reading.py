@@ -17,6 +17,8 @@ def curve_reading(ranked: Sequence[FittedCurve]) -> list[Message | None]:
         msg("{name} = {value}", name=name, value=value)
         for name, value in zip(best.model.parameters, best.estimates.values, strict=True)
     ]
+    # Rounded to the digits of a sentence, these would give quite another curve.
+    is_quotable = not (best.origin or best.model.is_polynomial) and np.isfinite(best.estimates.values).all()
     words = {"target": best.study.target, "n": best.study.n, "r_squared": best.fit.r_squared, "rmse": best.rmse}
     return [
         msg("Of {count} curves compared, “{name}” is the best by AICc.", count=len(ranked), name=best.model.name)
@@ -24,9 +26,7 @@ def curve_reading(ranked: Sequence[FittedCurve]) -> list[Message | None]:
         else None,
         msg("About as good: {names}.", names=listing(close)) if close else None,
         msg("The curve fits {target} over {n} rows with R² = {r_squared} and an RMSE of {rmse}.", **words),
-        msg("The parameters are {numbers}.", numbers=listing(numbers, 6))
-        if np.isfinite(best.estimates.values).all()
-        else None,
+        msg("The parameters are {numbers}.", numbers=listing(numbers, 6)) if is_quotable else None,
         _meaning(best) if best.fit.is_identifiable else None,
     ]
 
