@@ -43,8 +43,10 @@ def named_panel(
         ("−" if measures.signs[index] < 0 else "") + presenting.shortened(measures.columns[index]) for index in shown
     ]
     everything = np.vstack([extent, places, [0, 0]])
-    size = np.maximum(np.ptp(everything, axis=0), 0.2 * np.abs(everything).max()) * [1.6, 1.2]
-    reaches = np.array([display_width(name) + 1 for name in names]) * _CHARACTER_WIDTH * size[0] / 2
+    widths = np.array([display_width(name) + 1 for name in names]) * _CHARACTER_WIDTH
+    filled = [0.9 - 2 * widths.max(), 0.8]
+    size = np.maximum(np.ptp(everything, axis=0), 0.2 * np.abs(everything).max()) / filled
+    reaches = widths * size[0] / 2
     sides = np.where(places[:, 0] > (everything[:, 0].min() + everything[:, 0].max()) / 2, 1, -1)
     inner, height = places[:, 0] + sides * 0.03 * size[0], _LINE_HEIGHT * size[1]
     centers = inner + sides * reaches
