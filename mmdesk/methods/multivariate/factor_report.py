@@ -41,7 +41,7 @@ class Solution:
     def reading(self) -> Message:
         parts = [
             msg(
-                "{count} {count:factor explains|factors explain} {share:percent} of the variance.",
+                "The {count}-factor solution explains {share:percent} of the variance.",
                 count=len(self.names),
                 share=self.factors.variances.sum() / len(self.measures.columns),
             )

@@ -48,7 +48,10 @@ def named_panel(
     size = np.maximum(np.ptp(everything, axis=0), 0.2 * np.abs(everything).max()) / filled
     reaches = widths * size[0] / 2
     sides = np.where(places[:, 0] > (everything[:, 0].min() + everything[:, 0].max()) / 2, 1, -1)
-    inner, height = places[:, 0] + sides * 0.03 * size[0], _LINE_HEIGHT * size[1]
+    # A name starts beyond the outermost of the points around its own.
+    is_near = np.all(np.abs(places[:, None] - places) < 0.1 * size, axis=2)
+    outermost = np.max(np.where(is_near, sides[:, None] * places[:, 0], -np.inf), axis=1)
+    inner, height = sides * (outermost + 0.03 * size[0]), _LINE_HEIGHT * size[1]
     centers = inner + sides * reaches
     levels = _stacked(centers, places[:, 1], reaches, height)
     marks = [

@@ -155,7 +155,7 @@ def _warn_of_scales(inputs: Inputs, options: Options, model: core.Components) ->
 
 def _kept_sentences(options: Options, model: core.Components, kept: int, by_rule: dict[str, int]) -> list[Message]:
     result = msg(
-        "{kept} of {total} components {kept:is|are} kept, with {share:percent} of the variance.",
+        "Of {total} components, {kept} {kept:is|are} kept, with {share:percent} of the variance.",
         kept=kept,
         total=len(model.eigenvalues),
         share=model.shares[:kept].sum(),
@@ -181,6 +181,8 @@ def _component_blocks(
     ]
     key = presenting.symbols_note(symbol, measures.marked)
     meaning = msg("In z-scores: {key}.", key=key) if options.standardize else msg("Less their means: {key}.", key=key)
+    if len(names) > _MOST_EQUATIONS:
+        meaning = sentences(meaning, msg("The first {count} are written out.", count=_MOST_EQUATIONS))
     return [
         TableBlock(
             "loadings",

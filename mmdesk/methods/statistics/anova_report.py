@@ -57,7 +57,9 @@ def _result(analysis: Analysis, effect: int) -> Message:
 
 def _reading(analysis: Analysis) -> Message:
     parts: list[Message | None] = []
-    if analysis.uses_welch:
+    if analysis.uses_welch and analysis.levene and analysis.levene.p_value < 0.05:
+        parts.append(msg("The variances differ (Levene p {p:p}), so Welch's test is used.", p=analysis.levene.p_value))
+    elif analysis.uses_welch:
         parts.append(msg("Equal variances are not assumed, so Welch's test is used."))
     interacts = analysis.has_interaction and analysis.test_of(2).p_value < analysis.alpha
     if analysis.has_interaction:
