@@ -184,10 +184,13 @@ def _until_stuck(solver: integrate.LSODA, start: float) -> Iterator[Step]:
 
 
 def _euler_step(rates: Rates, time: float, state: np.ndarray, until: float, scale: np.ndarray) -> Step:
-    """Crosses a jump in the rates, at which LSODA steps in place."""
+    """Crosses a jump in the rates, at which LSODA steps in place. A pole, unlike a jump, towers over both sides."""
     with np.errstate(all="ignore"):
-        after = state + (until - time) * rates(time, state)
-    if not np.isfinite(after).all() or np.any(np.abs(state) > 1e9 * scale):
+        slope, length = rates(time, state), until - time
+        after = state + length * slope
+        beside = np.fmax(np.abs(rates(time - length, state - length * slope)), np.abs(rates(until, after)))
+        is_pole = (np.abs(slope) / 10 > beside) & (np.abs(after - state) > 1e-6 * np.maximum(np.abs(state), scale))
+    if not np.isfinite(after).all() or np.any(np.abs(state) > 1e9 * scale) or is_pole.any():
         raise BlowUp
     ends = np.column_stack([state, after])
     return Step(until, after, lambda: interpolate.make_interp_spline([time, until], ends, k=1, axis=1))

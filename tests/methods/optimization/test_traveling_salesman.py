@@ -7,6 +7,7 @@ import mmdesk
 from mmdesk.core.routes import tours
 from mmdesk.core.routes.local_search import Costs, Tour
 from mmdesk.engine.progress import Progress
+from mmdesk.methods.optimization.tour_input import TourOptions
 from mmdesk.methods.runner import run_method
 from mmdesk.tables import Table
 from tests.support.catalog import warning_codes
@@ -84,6 +85,11 @@ def test_stop_keeps_the_best_so_far_and_the_window_sees_the_convergence():
     assert len(report.values["tour"]) == 30
     assert "stopped early" in str(report.blocks[0].text)
     assert updates[-1].partial.id == "convergence"
+
+
+def test_the_form_recognizes_degrees_and_matrices():
+    assert TourOptions.suggested(Table.of({"经度": [1.5, 2], "纬度": [3.5, 4]}))["latitude"] == "纬度"
+    assert TourOptions.suggested(Table.of(dict.fromkeys("abcd", (0, 2.5, 1, 7))))["source"] == "matrix"
 
 
 def test_great_circles_between_the_pole_and_the_equator():

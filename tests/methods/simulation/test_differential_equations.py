@@ -60,7 +60,10 @@ def test_a_family_of_tanks_in_series_gives_poissons_law():
     assert list(final.values()) == pytest.approx(np.exp(-2) * np.array([1, 2, 2]))
 
 
-@pytest.mark.parametrize(("equation", "end"), [("y' = y^2", 1), ("y' = -sqrt(y)", 2), ("y' = ln(3 - t)", 3)])
+@pytest.mark.parametrize(
+    ("equation", "end"),
+    [("y' = y^2", 1), ("y' = -sqrt(y)", 2), ("y' = ln(3 - t)", 3), ("y' = tan(t)", np.pi / 2), ("y' = 1/(3 - y)", 2)],
+)
 def test_a_solution_ends_where_it_blows_up_or_becomes_undefined(equation, end):
     report = solve(equation, "y = 1", end_time=5)
 
