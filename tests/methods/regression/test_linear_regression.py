@@ -64,7 +64,7 @@ def test_draper_and_smith_1998_selection_on_the_cement_data(cement, options, ste
 
 
 def test_a_category_enters_whole_by_the_partial_f_test(frame, terms):
-    step = linear(frame, features=["kind"], selection="forward", p_enter=0.9).values["steps"][0]
+    step = linear(frame, features=["kind"], selection="forward", p_enter=0.9, p_remove=0.9).values["steps"][0]
 
     assert step["p_value"] == pytest.approx(sm.OLS(frame["y"], sm.add_constant(terms[:, 2:])).fit().f_pvalue)
 
