@@ -21,6 +21,7 @@ from mmdesk.methods.learning.options import (
 )
 from mmdesk.methods.learning.problem import Problem
 from mmdesk.methods.learning.recipe import Recipe
+from mmdesk.methods.learning.score_blocks import class_note
 from mmdesk.methods.learning.study import study_of
 from mmdesk.methods.learning.study_report import study_report
 from mmdesk.report import Axis, Block, Cells, Chart, Panel, Report, TableBlock
@@ -128,7 +129,9 @@ def _density_blocks(problem: Problem, model: core.BayesModel) -> list[Block]:
         panels.append(Panel(lines, Axis(problem.features[index].name), Axis(msg("Density"))))
     return [
         TableBlock("normals", msg("Mean ± standard deviation in each class"), cells),
-        Chart("densities", msg("The normal density of each class"), panels),
+        Chart(
+            "densities", msg("The normal density of each class"), panels, note=class_note(classes, _MOST_CLASSES_SHOWN)
+        ),
     ]
 
 

@@ -12,6 +12,7 @@ from mmdesk.tables import Column, roles
 Task = Literal["classification", "regression"]
 Scheme = Literal["kfold", "leave_one_out", "holdout", "time"]
 TASKS = {"classification": msg("Classification", "task"), "regression": msg("Regression", "task")}
+TASK_WORDS = {"classification": msg("classification"), "regression": msg("regression")}
 FEATURES = msg("Features")
 FEATURE = msg("Feature")
 ROUNDS = msg("Boosting rounds")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pyarrow.compute as pc
@@ -77,6 +78,10 @@ class Problem:
     @property
     def term_count(self) -> int:
         return sum(feature.width for feature in self.features)
+
+    @cached_property
+    def sorted_cells(self) -> list[np.ndarray]:
+        return [np.sort(column) for column in self.data.features.cells.T]
 
     def term_name(self, term: core.Term) -> str:
         feature = self.features[term.feature]

@@ -7,7 +7,7 @@ import numpy as np
 
 from mmdesk.core import learning as core
 from mmdesk.engine.progress import Progress
-from mmdesk.i18n import msg
+from mmdesk.i18n import msg, sentences
 from mmdesk.methods import Example, Inputs, Method, fields
 from mmdesk.methods.learning import samples, score_blocks
 from mmdesk.methods.learning.options import (
@@ -95,7 +95,13 @@ def _dependence_chart(study: Study) -> Chart:
         levels = None if feature.levels is None else [feature.said(code) for code in dependence.grid]
         panels.append(Panel(marks, Axis(feature.name, levels), answer))
     note = msg("The mean prediction when one feature is set to each value and the others stay as they are.")
-    return Chart("dependence", msg("Partial dependence"), panels, share_y=True, note=note)
+    return Chart(
+        "dependence",
+        msg("Partial dependence"),
+        panels,
+        share_y=True,
+        note=sentences(note, score_blocks.class_note(classes, _CLASSES_TRACED)),
+    )
 
 
 METHOD = Method(

@@ -114,10 +114,8 @@ def importance_blocks(study: Study) -> list[Block]:
     bars = Bars("importance", drops[:MOST_BARS])
     panel = Panel([bars], Axis(categories=names[:MOST_BARS]), Axis(measure), horizontal=True)
     title, note = msg("Permutation importance"), msg("The mean of 5 shuffles of the tested rows.")
-    return [
-        Chart.of("importance_chart", title, panel, note),
-        TableBlock("importance", title, [Cells(FEATURE, names), Cells(measure, drops)], note),
-    ]
+    table = TableBlock("importance", title, [Cells(FEATURE, names), Cells(measure, drops)], note)
+    return [Chart.of("importance_chart", title, panel, note), table] if len(names) > 1 else [table]
 
 
 def learning_curve(
@@ -137,6 +135,10 @@ def learning_curve(
         Panel(marks, Axis(msg("Round", "boosting"), whole=True), Axis(measure)),
         sample_note(study),
     )
+
+
+def class_note(classes: Sequence[str], most: int) -> Message | None:
+    return msg("Only the first {count} classes are drawn.", count=most) if len(classes) > most else None
 
 
 def sample_note(study: Study) -> Message | None:

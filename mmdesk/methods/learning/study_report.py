@@ -13,7 +13,7 @@ from mmdesk.methods import Rows, fields
 from mmdesk.methods.learning import predictions, score_blocks
 from mmdesk.methods.learning.cautions import is_imbalanced
 from mmdesk.methods.learning.classifier_blocks import confusion_values
-from mmdesk.methods.learning.options import TASKS
+from mmdesk.methods.learning.options import TASK_WORDS
 from mmdesk.methods.learning.regions import region_charts
 from mmdesk.methods.learning.study import Study
 from mmdesk.report import Block, Reading, Report, TableBlock
@@ -104,7 +104,7 @@ def _task(study: Study) -> Message:
         method=study.recipe.name,
         target=study.problem.target.name,
         n=len(study.problem.data),
-        task=TASKS[study.problem.target.task],
+        task=TASK_WORDS[study.problem.target.task],
     )
 
 

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from mmdesk.errors import InputError
 from mmdesk.i18n import msg
 from mmdesk.methods import Rows
-from mmdesk.methods.learning.options import TASKS, LearnerOptions, Task
+from mmdesk.methods.learning.options import TASK_WORDS, LearnerOptions, Task
 from mmdesk.methods.learning.recipe import Recipe
 from mmdesk.report.blocks import Remedy
 from mmdesk.tables.kinds import as_text
@@ -83,7 +83,7 @@ def refuse_other_task(name: str, task: Task, recipe: Recipe) -> None:
         message = msg(
             "Predicting “{column}” is {task}, which {method} cannot do. Choose another column or another method.",
             column=name,
-            task=TASKS[task],
+            task=TASK_WORDS[task],
             method=recipe.name,
         )
         raise InputError(message, "target")

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from mmdesk.core import learning as core
-from mmdesk.i18n import Message, Text, full_number, msg
+from mmdesk.i18n import Message, Text, full_number, msg, sentences
 from mmdesk.methods.learning.problem import Problem
 from mmdesk.report import Chart, Panel
 from mmdesk.report.marks import Diagram, Edge, Node
+from mmdesk.report.printing import display_width
 
 _LEVELS_DRAWN = 4
 _MOST_ENDS = 12
+_CHARACTERS_ACROSS = 76
 _SIGNS = {"<=": "≤", ">": ">", "=": "=", "!=": "≠"}
 
 
@@ -29,7 +32,8 @@ def branch_text(problem: Problem, test: core.Test, branch: core.Branch) -> str:
     feature = problem.features[test.feature]
     if not isinstance(branch, str):
         return f"= {feature.said(branch)}"
-    return f"{_SIGNS[branch]} {_short(test.threshold) if test.threshold is not None else feature.said(test.level or 0)}"
+    value = _threshold_text(problem, test) if test.level is None else feature.said(test.level)
+    return f"{_SIGNS[branch]} {value}"
 
 
 def condition(problem: Problem, path: Sequence[tuple[core.Test, core.Branch]]) -> Message:
@@ -40,7 +44,8 @@ def condition(problem: Problem, path: Sequence[tuple[core.Test, core.Branch]]) -
         # A later test of one feature and branch is always the tighter.
         last = {branch: test for test, branch in path if test.feature == index}
         if ">" in last and "<=" in last:
-            parts.append(f"{_short(last['>'].threshold)} < {name} {branch_text(problem, last['<='], '<=')}")
+            low = _threshold_text(problem, last[">"])
+            parts.append(f"{low} < {name} {branch_text(problem, last['<='], '<=')}")
         elif list(last) == ["!="]:
             parts += [f"{name} {branch_text(problem, test, '!=')}" for test, _ in path if test.feature == index]
         else:
@@ -54,45 +59,80 @@ def condition(problem: Problem, path: Sequence[tuple[core.Test, core.Branch]]) -
 
 
 def tree_chart(problem: Problem, root: core.TreeNode, leaf_text: Callable[[core.TreeNode], Text]) -> Chart:
+    """From the top down, or from left to right when the words would not fit side by side."""
     levels = next(count for count in range(_LEVELS_DRAWN, 1, -1) if count == 2 or _ends(root, count) <= _MOST_ENDS)
-    nodes: list[Node] = []
-    edges: list[Edge] = []
+    spots: list[_Spot] = []
     ends = 0
 
-    def place(node: core.TreeNode, level: int) -> int:
+    def place(node: core.TreeNode, level: int, branch: str) -> int:
         nonlocal ends
-        shown = list(node.children.items())[:_MOST_ENDS] if level < levels else []
-        below = [place(child, level + 1) for _, child in shown]
+        below = []
+        if node.test and level < levels:
+            shown = list(node.children.items())[:_MOST_ENDS]
+            below = [place(child, level + 1, branch_text(problem, node.test, key)) for key, child in shown]
         ends += not below
-        across = (nodes[below[0]].x + nodes[below[-1]].x) / 2 if below else ends
-        head = leaf_text(node) if node.test is None else problem.features[node.test.feature].name
-        template = "{head}\nn = {n}\n…" if len(shown) < len(node.children) else "{head}\nn = {n}"
-        nodes.append(
-            Node(Message(template, {"head": head, "n": round(node.n, 1)}), across, -level, strong=node.test is None)
-        )
-        for child, (branch, _) in zip(below, shown, strict=True):
-            assert node.test is not None
-            edges.append(Edge(len(nodes) - 1, child, branch_text(problem, node.test, branch).removeprefix("= ")))
-        return len(nodes) - 1
+        offset = (spots[below[0]].offset + spots[below[-1]].offset) / 2 if below else ends
+        head = problem.features[node.test.feature].name if node.test else leaf_text(node)
+        spots.append(_Spot(node, head, branch, level, offset, below))
+        return len(spots) - 1
 
-    place(root, 1)
-    is_cut = ends < sum(1 for _ in root.paths())
-    note = (
-        msg("Only the top {levels} levels are drawn; … marks a node with more below.", levels=levels)
-        if is_cut
-        else None
-    )
-    height = 2.6 * min(levels, root.depth + 1)
-    return Chart("tree", msg("The tree"), [Panel([Diagram("tree", nodes, edges)])], height_cm=height, note=note)
+    place(root, 1, "")
+    # Halfway up, where their words stand, two edges are closer together than their ends.
+    widest = max(max(display_width(str(spot.head)), 1.5 * display_width(spot.branch)) for spot in spots)
+    sideways = ends * max(widest, 8) > _CHARACTERS_ACROSS
+    edges = [
+        Edge(parent, child, None if sideways else spots[child].branch.removeprefix("= "))
+        for parent, spot in enumerate(spots)
+        for child in spot.below
+    ]
+    note = None
+    if any(spot.is_cut for spot in spots):
+        note = msg("Only the top {levels} levels are drawn; … marks a node with more below.", levels=levels)
+    if sideways:
+        note = sentences(msg("The first line of a box is the condition on the feature to its left."), note)
+    diagram = Diagram("tree", [spot.drawn(sideways=sideways) for spot in spots], edges)
+    height = 1 + (1.7 if widest > 18 else 1.25) * ends if sideways else 2.6 * max(spot.level for spot in spots)
+    return Chart("tree", msg("The tree"), [Panel([diagram])], height_cm=height, note=note)
+
+
+@dataclass(frozen=True)
+class _Spot:
+    node: core.TreeNode
+    head: Text
+    branch: str
+    """The answer that leads here."""
+    level: int
+    offset: float
+    below: list[int]
+
+    @property
+    def is_cut(self) -> bool:
+        return len(self.below) < len(self.node.children)
+
+    def drawn(self, *, sideways: bool) -> Node:
+        size = f"n = {full_number(round(self.node.n, 1))}{' …' * self.is_cut}"
+        is_leaf = self.node.test is None
+        if not sideways:
+            return Node(
+                Message("{head}\n{size}", {"head": self.head, "size": size}), self.offset, -self.level, strong=is_leaf
+            )
+        arrival = f"{self.branch} ({size})" if self.branch else size
+        text = Message("{arrival}\n{head}", {"arrival": arrival, "head": self.head})
+        return Node(text, self.level, -self.offset, strong=is_leaf)
 
 
 def _ends(node: core.TreeNode, levels: int) -> int:
     return sum(_ends(child, levels - 1) for child in node.children.values()) if node.children and levels > 1 else 1
 
 
-def _short(threshold: float | None) -> str:
-    """Every digit that is not a float's rounding."""
-    return full_number(float(f"{threshold:.12g}"))
+def _threshold_text(problem: Problem, test: core.Test) -> str:
+    """Five digits, or as many more as it takes to leave every labeled row on its side."""
+    assert test.threshold is not None
+    values = problem.sorted_cells[test.feature]
+    fewest = max(5, len(f"{abs(test.threshold):.0f}") + 1)
+    rounded = (float(f"{test.threshold:.{digits}g}") for digits in range(min(fewest, 17), 18))
+    side = values.searchsorted(test.threshold, "right")
+    return full_number(next(each for each in rounded if values.searchsorted(each, "right") == side))
 
 
 def _node_values(problem: Problem, node: core.TreeNode) -> dict[str, Any]:

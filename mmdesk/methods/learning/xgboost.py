@@ -95,7 +95,7 @@ def _beeswarm(problem: Problem, explained: core.Features, contributions: np.ndar
     marks: list[Mark] = [Rule("zero", "x", 0, tone="muted")]
     if has_size.any():
         percentiles = np.column_stack([_percentiles(column) for column in cells.T])[has_size]
-        key = msg("Percentile of the feature's value")
+        key = msg("Feature percentile")
         marks.append(Points("shap", across[has_size], up[has_size], colors=percentiles, color_label=key))
     if not has_size.all():
         marks.append(
@@ -127,7 +127,7 @@ def _percentiles(column: np.ndarray) -> np.ndarray:
 
 
 def _mean_shap_blocks(problem: Problem, contributions: np.ndarray) -> list[Block]:
-    sizes, title = np.abs(contributions).mean(axis=0), msg("Mean |SHAP|")
+    sizes, title = np.abs(contributions).mean(axis=0), msg("Mean absolute SHAP value")
     totals = sizes.sum(axis=0)
     order = np.argsort(-totals, kind="stable")
     names, shown = [problem.features[index].name for index in order], order[: score_blocks.MOST_BARS]

@@ -110,6 +110,14 @@ def test_rules_merge_the_bounds_on_one_feature():
     assert [rule["condition"] for rule in values["rules"]] == ["x ≤ 2.5", "2.5 < x ≤ 5.5", "x > 5.5"]
 
 
+def test_a_rule_rounds_its_threshold_only_as_far_as_no_row_changes_side():
+    def first_rule(x):
+        return learn("decision_tree", {"x": x, "y": list("aabb")}).values["rules"][0]["condition"]
+
+    assert first_rule([0, 1 / 3, 1, 2]) == "x ≤ 0.66667"
+    assert first_rule([0, 1.0000011, 1.0000014, 2]) == "x ≤ 1.0000012"
+
+
 def test_the_model_tree_takes_the_cut_that_an_exhaustive_search_finds():
     rng = np.random.default_rng(2)
     x = np.c_[rng.normal(size=(90, 2)), rng.integers(2, size=90)]
