@@ -71,7 +71,7 @@ def read_market(
             "{count} of {total} rows left out, having no item or no basket: {count:row|rows} {rows}.",
             count=np.count_nonzero(~counts),
             total=len(ids),
-            rows=listing((np.flatnonzero(~counts) + 1).tolist()),
+            rows=listing(inputs.all_rows().row_numbers[~counts].tolist()),
         )
         inputs.warn("rows_dropped", text)
     baskets = np.zeros(len(ids), dtype=np.int64)

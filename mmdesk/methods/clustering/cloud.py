@@ -66,7 +66,7 @@ def flatten(cloud: Cloud) -> tuple[np.ndarray, tuple[Text, Text]]:
     """The rows in a plane, and the names of its axes: the columns themselves, or two principal components."""
     columns, raw = cloud.varying_columns, cloud.raw[:, cloud.varies]
     if len(columns) == 1:
-        return np.column_stack([cloud.rows.positions + 1, raw]), (msg("Row"), columns[0])
+        return np.column_stack([cloud.rows.row_numbers, raw]), (msg("Row"), columns[0])
     if len(columns) == 2:
         return raw, (columns[0], columns[1])
     projection = core.principal_scores(cloud.space)

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise, product
 from typing import Annotated, Any, Literal
@@ -22,15 +23,23 @@ from mmdesk.methods.learning.study import study_of
 from mmdesk.methods.learning.study_report import study_report
 from mmdesk.report import Axis, Block, Chart, Panel, Report, TableBlock
 from mmdesk.report.marks import Diagram, Edge, Line, Node
+from mmdesk.tables import Table
 
 _MOST_DRAWN = 7
 _MOST_LAYERS = 6
 
 
+class LayerSizes(fields.Numbers):
+    """Also takes the sizes as they are typed: `16, 8`."""
+
+    def parse(self, value: Any, table: Table) -> list[Any]:
+        return super().parse(re.split(r"\s*[,，、\s]\s*", value.strip()) if isinstance(value, str) else value, table)
+
+
 class Options(LearnerOptions):
     hidden_layers: Annotated[
         list[int],
-        fields.Numbers(
+        LayerSizes(
             msg("Neurons in each hidden layer"),
             msg("32 is one layer; 16, 8 is two."),
             at_least=1,

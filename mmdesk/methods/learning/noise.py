@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
@@ -23,6 +23,19 @@ class NoiseLevels(fields.Numbers):
     """Edited with a tick that fills in the usual levels."""
 
 
+class _OfNoiseTest(fields.Field):
+    def is_shown(self, options: Mapping[str, Any]) -> bool:
+        return bool(options.get("noise_levels"))
+
+
+class _Runs(_OfNoiseTest, fields.Integer):
+    pass
+
+
+class _Reach(_OfNoiseTest, fields.Choice):
+    pass
+
+
 class NoiseOptions(BaseOptions):
     noise_levels: Annotated[
         Sequence[float],
@@ -36,7 +49,7 @@ class NoiseOptions(BaseOptions):
     ] = ()
     noise_runs: Annotated[
         int,
-        fields.Integer(
+        _Runs(
             msg("Runs at each noise level"),
             msg("More runs give steadier shares."),
             at_least=1,
@@ -46,7 +59,7 @@ class NoiseOptions(BaseOptions):
     ] = 50
     noise_scale: Annotated[
         Literal["value", "std"],
-        fields.Choice(
+        _Reach(
             msg("Noise is a share of"),
             msg("Choose the standard deviation for columns with many zeros or an arbitrary zero point."),
             {"value": msg("Each value"), "std": msg("The column's standard deviation")},

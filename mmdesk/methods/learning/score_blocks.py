@@ -171,7 +171,7 @@ def _number_blocks(study: Study) -> list[Block]:
         Panel(residuals, Axis(predicted_name), Axis(msg("Residual"))),
     ]
     order = np.argsort(rows)
-    numbers = problem.labeled.positions[rows[order]] + 1
+    numbers = problem.labeled.row_numbers[rows[order]]
     lines = [
         Line("actual", numbers, actual[order], label=actual_name),
         Line("predicted", numbers, predicted[order], label=predicted_name),

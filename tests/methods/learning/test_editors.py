@@ -24,8 +24,11 @@ def tick(qtbot, form, text):
 
 
 def test_one_tick_fills_in_the_noise_levels_which_can_then_be_edited(qtbot, form):
+    assert not form.editor("noise_runs").isVisible()
+
     tick(qtbot, form, "Noise test")
     assert form.options()["noise_levels"] == [0.01, 0.05, 0.1]
+    assert form.editor("noise_runs").isVisible()
 
     qtbot.keyClicks(form.editor("noise_levels").line, ", 20%")
     assert form.options()["noise_levels"] == [0.01, 0.05, 0.1, 0.2]

@@ -220,10 +220,10 @@ def test_one_round_of_xgboost_by_hand():
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 def test_the_network_agrees_with_scikit_learn_and_says_when_it_was_cut_short():
     network = MLPRegressor(
-        hidden_layer_sizes=[4], activation="tanh", alpha=0.1, learning_rate_init=0.02, max_iter=9, random_state=0
+        hidden_layer_sizes=[4, 3], activation="tanh", alpha=0.1, learning_rate_init=0.02, max_iter=9, random_state=0
     )
 
-    report = learn("neural_network", columns(HILL_X, HILL_Y), hidden_layers=[4], l2_penalty=0.1, epochs=9)
+    report = learn("neural_network", columns(HILL_X, HILL_Y), hidden_layers="4, 3", l2_penalty=0.1, epochs=9)
 
     assert report.values["loss_curve"] == pytest.approx(network.fit(z(HILL_X), z(HILL_Y)).loss_curve_)
     assert "not_converged" in warning_codes(report)
