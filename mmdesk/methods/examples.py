@@ -11,6 +11,7 @@ from pyarrow import csv
 from mmdesk.i18n import Language, Message, msg, render
 from mmdesk.methods.links import substituted
 from mmdesk.methods.options import BaseOptions
+from mmdesk.report.files import MadeFile
 from mmdesk.tables import Table
 from mmdesk.tables.kinds import read_values
 
@@ -31,12 +32,23 @@ class Sample:
         return {word.template: render(word, language) for word in self.words}
 
     def table(self, language: Language) -> Table:
-        content = (files("mmdesk.resources") / "samples" / f"{self.file}.csv").read_bytes()
         glossary = self.glossary(language)
         # With the header read as a row, every column arrives as text and gets its kind by our own rules.
-        raw = csv.read_csv(pa.BufferReader(content), csv.ReadOptions(autogenerate_column_names=True))
+        raw = csv.read_csv(
+            pa.BufferReader(_content(f"{self.file}.csv")), csv.ReadOptions(autogenerate_column_names=True)
+        )
         columns = [[glossary.get(cell, cell) for cell in column.to_pylist()] for column in raw.columns]
         return Table.of(read_values(str(name), cells) for name, *cells in columns)
+
+
+@dataclass(frozen=True)
+class SampleFile:
+    """A file in `resources/samples/` that an option takes whole."""
+
+    name: str
+
+    def read(self) -> MadeFile:
+        return MadeFile(self.name, _content(self.name))
 
 
 @dataclass(frozen=True)
@@ -50,9 +62,14 @@ class Example:
     def options_in(self, language: Language, model: type[BaseOptions]) -> dict[str, Any]:
         """The options in that language. Second tables stay `Sample`s."""
         said = substituted(self.options, lambda value: render(value, language) if isinstance(value, Message) else value)
+        said = substituted(said, lambda value: value.read() if isinstance(value, SampleFile) else value)
         return model.renamed(said, self.sample.glossary(language)) if self.sample else said
 
     def load(self, language: Language, model: type[BaseOptions]) -> tuple[Table | None, dict[str, Any]]:
         options = self.options_in(language, model)
         tables = substituted(options, lambda value: value.table(language) if isinstance(value, Sample) else value)
         return self.sample.table(language) if self.sample else None, tables
+
+
+def _content(file_name: str) -> bytes:
+    return (files("mmdesk.resources") / "samples" / file_name).read_bytes()

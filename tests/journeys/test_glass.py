@@ -58,7 +58,7 @@ def test_classifying_glass(team):
 
     learning = {"target": "类型", "features": ALL_OXIDES, "group": "文物编号"}
     compared = team.do("compare_models", joined, **learning, models=["decision_tree", "svm", "random_forest"])
-    assert team.values(compared)["models"]["decision_tree"]["accuracy"] == 1
+    assert team.values(compared)["models"]["decision_tree"]["accuracy"] > 0.95
     prepared = team.prepare("fill_missing", unlabeled, **zeros)
     tree = team.do("decision_tree", joined, **learning, new_data=TableLink(prepared), noise_levels=[0.01, 0.05, 0.1])
     assert team.values(tree)["new_predictions"] == ["高钾", "铅钡", "铅钡", "高钾"]

@@ -72,6 +72,7 @@ def test_ranking_suppliers(team, monkeypatch):
     assert team.session.project.steps[ranking].chart_edits["score_bars"].title == "Top"
 
     team.look_at(ranking, is_table=False)
+    team.menu("Report", "Report language", "中文")
     monkeypatch.setattr(QInputDialog, "getInt", lambda *_: (50, True))
     team.click("Copy for Word or WPS", index=1)
     assert QApplication.clipboard().mimeData().html().count("<tr>") == 1 + 25

@@ -1,9 +1,8 @@
-from importlib.resources import files
-
 from mmdesk.engine.progress import Progress
 from mmdesk.errors import InputError
 from mmdesk.i18n import listing, msg, sentences
 from mmdesk.methods import Example, Inputs, Method, Sample
+from mmdesk.methods.examples import SampleFile
 from mmdesk.methods.submission.placement import Placement, place_results
 from mmdesk.methods.submission.template_options import Options
 from mmdesk.report import Cells, Reading, Report, TableBlock
@@ -79,9 +78,7 @@ METHOD = Method(
                 "column_label": "Week",
                 "value": "Tons",
                 "sheet_column": "Year",
-                "template": MadeFile(
-                    "result.xlsx", (files("mmdesk.resources") / "samples" / "result_template.xlsx").read_bytes()
-                ),
+                "template": SampleFile("result_template.xlsx"),
                 "sheet": "2025",
                 "block": "A1:E5",
             },
