@@ -49,8 +49,6 @@ class _Programs:
         self._highs.silent()
         self._highs.setOptionValue("presolve", "off")
         self._highs.setOptionValue("small_matrix_value", 1e-12)
-        for name in ("primal_feasibility_tolerance", "dual_feasibility_tolerance"):
-            self._highs.setOptionValue(name, 1e-9)
 
     def factor(self, score: float) -> float:
         """θ or φ from an efficiency, and the other way round."""
@@ -92,9 +90,15 @@ class _Programs:
         highs.changeColsCost(width, places, costs)
         starts = np.arange(height, dtype=np.int32) * width
         highs.addRows(height, lower, upper, rows.size, starts, np.tile(places, height), rows.ravel())
-        highs.run()
-        is_solved = highs.getModelStatus() == highspy.HighsModelStatus.kOptimal
-        return np.array(highs.getSolution().col_value) if is_solved else None
+        # Nearly identical units can defeat the tighter tolerance.
+        for tolerance in (1e-9, 1e-7):
+            highs.setOptionValue("primal_feasibility_tolerance", tolerance)
+            highs.setOptionValue("dual_feasibility_tolerance", tolerance)
+            highs.clearSolver()
+            highs.run()
+            if highs.getModelStatus() == highspy.HighsModelStatus.kOptimal:
+                return np.array(highs.getSolution().col_value)
+        return None
 
 
 def envelop(

@@ -60,7 +60,8 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
         result = core.envelop(used, made, options.model, options.orientation, progress)
     except core.UnsolvedUnit as error:
         message = msg(
-            "The amounts of {unit} are too far from the others' to compare. Check its row.", unit=names[error.unit]
+            "The amounts of {unit} are too far from the others', or too nearly the same, to compare. Check its row.",
+            unit=names[error.unit],
         )
         raise InputError(message) from error
     if rows.n < 3 * len(columns):
