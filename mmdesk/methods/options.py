@@ -112,7 +112,7 @@ class BaseOptions(BaseModel):
     @classmethod
     def inherited(cls, other: type["BaseOptions"], given: Mapping[str, Any]) -> dict[str, Any]:
         """Those of another method's options that both take from one declaration, as the solvers do their model."""
-        fields = {option.field for option in other.declared() if option.name not in REPEAT_OPTIONS}
+        fields = {option.field for option in other.declared() if option.name not in BaseOptions.model_fields}
         return {
             option.name: given[option.name]
             for option in cls.declared()

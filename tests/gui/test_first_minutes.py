@@ -79,3 +79,13 @@ def test_f6_leads_out_of_the_sheet(app):
     app.press(Qt.Key.Key_F6)
 
     assert app.desk.form.tables.hasFocus()
+
+
+def test_a_run_for_each_group_is_not_carried_to_the_next_method(app):
+    app.choose_method("describe")
+    app.click("Example")
+    app.session.form_requested.emit("topsis", {"by": app.session.table.names[0]})
+
+    app.choose_method("entropy_weight")
+
+    assert "by" not in app.form.options()
