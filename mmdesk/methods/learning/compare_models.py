@@ -38,6 +38,7 @@ from mmdesk.report.marks import Bars, Box, Boxes, Mark
 from mmdesk.tables import Table
 
 _MODULES = (knn, decision_tree, model_tree, naive_bayes, svm, adaboost, random_forest, xgboost, neural_network)
+_LEGEND_NAMES = {"svm": "SVM"}
 _LEARNERS = {module.METHOD.id: module for module in _MODULES}
 MODELS = {"linear": msg("Linear or logistic regression")} | {name: each.METHOD.name for name, each in _LEARNERS.items()}
 
@@ -221,7 +222,11 @@ def _roc_charts(problem: Problem, entries: Sequence[Entry]) -> list[Block]:
     # The later of the rarest classes, which for two classes of one size is the second.
     code = len(sizes) - 1 - int(np.where(sizes > 0, sizes, np.inf)[::-1].argmin())
     curves = [
-        NamedCurve(entry.recipe.id, entry.recipe.name, core.roc_curve(entry.validation.actual == code, scores[:, code]))
+        NamedCurve(
+            entry.recipe.id,
+            _LEGEND_NAMES.get(entry.recipe.id, entry.recipe.name),
+            core.roc_curve(entry.validation.actual == code, scores[:, code]),
+        )
         for entry in entries
         if (scores := entry.validation.predicted.scores) is not None
     ]
