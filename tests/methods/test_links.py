@@ -133,3 +133,24 @@ def test_refusals(sales, plan):
     ]:
         with pytest.raises(InputError, match=words):
             solve(**options)
+
+
+def test_a_formula_column_calls_an_equation_in_every_row(sales):
+    table = {"asked": [20, 60, None, 20], "where": ["west", "east", "east", "north"]}
+    report = mmdesk.run("compute_column", table, formula="f(asked, `where`)", links={"f": sales})
+
+    assert report.values["columns"]["result"] == pytest.approx([90, -20, None, None])
+    assert report.values["undefined_rows"] == [4]
+    assert "extrapolation" in warning_codes(report)
+
+
+def test_row_formulas_read_groups_forecasts_and_plans(plan):
+    fits = mmdesk.run("linear_regression", SHOPS, target="sold", features=["price"], by="shop")
+    links = {"f": fits, "d": Report({}, (), outputs=[ForecastValues(np.array([5.0, 7.0]))]), "best": plan}
+    table = {"shop": ["west", "east"]}
+
+    computed = mmdesk.run("compute_column", table, formula="f(shop, 20) + d[row] + best", links=links)
+    filtered = mmdesk.run("filter_rows", table, formula="f(shop, 20) > 70", links=links)
+
+    assert computed.values["columns"]["result"] == pytest.approx([90 + 5 + 12, 60 + 7 + 12])
+    assert filtered.values["removed_rows"] == [2]

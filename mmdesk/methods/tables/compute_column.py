@@ -8,8 +8,11 @@ from mmdesk.errors import InputError
 from mmdesk.formula import written
 from mmdesk.i18n import listing, msg, sentences
 from mmdesk.methods import Example, Inputs, Method, fields
+from mmdesk.methods.linked_results import LINKS, Links
+from mmdesk.methods.linked_scope import warn_if_outside
 from mmdesk.methods.tables.history import group_codes
 from mmdesk.methods.tables.row_formulas import field
+from mmdesk.methods.tables.row_formulas.equations import RowEquations
 from mmdesk.methods.tables.row_formulas.evaluator import Evaluator
 from mmdesk.methods.tables.samples import GLASS, SALES
 from mmdesk.methods.tables.steps import StepOptions, first_rows, row_numbers
@@ -53,6 +56,7 @@ class Options(StepOptions):
         ),
     ] = None
     parameters: Annotated[str, field.ROW_PARAMETERS] = ""
+    links: Annotated[Any, LINKS] = None
 
     @classmethod
     def from_selection(cls, selected: Sequence[Column]) -> dict[str, Any]:
@@ -66,15 +70,17 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
     table = inputs.table
     if not table.row_count:
         raise InputError(msg("The table has no rows."))
-    formula, parameters = field.read_formula(options.formula), field.read_parameters(options.parameters)
+    links = options.links or Links()
+    formula, parameters = field.read_formula(options.formula, links), field.read_parameters(options.parameters, links)
     groups = group_codes(inputs, options.group) if options.group else None
     made: dict[str, Column] = {}
     used: dict[str, Column] = {}
     undefined = np.zeros(table.row_count, dtype=bool)
     sources: Sequence[str | None] = options.columns or [None]
     for this in progress.each(sources):
-        evaluator = Evaluator(table, groups, parameters, this, progress)
+        evaluator = Evaluator(table, groups, parameters, this, progress, RowEquations(links))
         value = evaluator.evaluate(formula)
+        warn_if_outside(inputs, evaluator.equations.handed)
         name = this or unique_name(options.name, table)
         made[name] = Column.of(name, value.as_arrow(table.row_count))
         used |= {name: table[name] for name in evaluator.columns_used}
@@ -100,7 +106,12 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
     left = "" if options.columns else f"{name_latex(next(iter(made)))} = "
     return Report(
         {"columns": made, "undefined_rows": undefined_rows + 1},
-        [Reading(reading), field.typeset(formula, parameters, left), first_rows([*used.values(), *shown])],
+        [
+            Reading(reading),
+            field.typeset(formula, parameters, left),
+            first_rows([*used.values(), *shown]),
+            *links.blocks(),
+        ],
         list(made.values()),
         replaces_source=bool(options.columns),
     )

@@ -8,8 +8,11 @@ from mmdesk.engine.progress import Progress
 from mmdesk.errors import InputError
 from mmdesk.i18n import Message, Text, msg, sentences
 from mmdesk.methods import Example, Inputs, Method, fields
+from mmdesk.methods.linked_results import LINKS, Links
+from mmdesk.methods.linked_scope import warn_if_outside
 from mmdesk.methods.tables.conditions import Condition, Conditions, as_formula, outcome_of
 from mmdesk.methods.tables.row_formulas import field
+from mmdesk.methods.tables.row_formulas.equations import RowEquations
 from mmdesk.methods.tables.row_formulas.evaluator import Evaluator
 from mmdesk.methods.tables.samples import GLASS, SALES
 from mmdesk.methods.tables.steps import StepOptions, listed_rows, row_numbers, table_report
@@ -49,6 +52,7 @@ class Options(StepOptions):
             check=field.check_row_formula,
         ),
     ] = None
+    links: Annotated[Any, LINKS] = None
     label: Annotated[str | None, fields.LABEL] = None
 
     @classmethod
@@ -61,7 +65,7 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
     table = inputs.table
     if bool(options.conditions) == bool(options.formula):
         raise InputError(msg("Give either conditions or a formula."), "conditions")
-    directions = None
+    directions, links = None, options.links or Links()
     if options.conditions:
         outcome = outcome_of(options.conditions, options.match, table)
         used = [condition.column for condition in options.conditions]
@@ -70,9 +74,11 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
             "formula", msg("As a formula: {formula}", formula=as_formula(options.conditions, options.match))
         )
     else:
-        formula, evaluator = field.read_formula(options.formula or ""), Evaluator(table, None, [], progress=progress)
+        formula = field.read_formula(options.formula or "", links)
+        evaluator = Evaluator(table, None, [], progress=progress, equations=RowEquations(links))
         outcome, used, words = evaluator.evaluate(formula), list(evaluator.columns_used), formula.span.text
         shown, directions = field.typeset(formula, []), field.direction_sentences(evaluator.directions)
+        warn_if_outside(inputs, evaluator.equations.handed)
     numbers = np.broadcast_to(outcome.numbers(), table.row_count)
     is_undecided = np.isnan(numbers)
     is_kept = ((numbers != 0) & ~is_undecided) == (options.action == "keep")
@@ -88,7 +94,7 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
     else:
         said = msg("Removed the {count} rows where {condition}.", condition=words, count=len(removed))
     columns = [table[name] for name in dict.fromkeys([*filter(None, [options.label]), *used])]
-    blocks = [shown, *listed_rows("removed", msg("Rows removed"), columns, removed)]
+    blocks = [shown, *listed_rows("removed", msg("Rows removed"), columns, removed), *links.blocks()]
     data = {"removed_rows": removed + 1, "undecided": len(undecided)}
     return table_report(inputs, kept, sentences(said, directions), data, blocks)
 

@@ -13,13 +13,15 @@ import pyarrow as pa
 
 from mmdesk.core import tables as core
 from mmdesk.engine.progress import SILENT, Progress
-from mmdesk.formula import Dialect, FormulaError, Scope, Span, syntax, unknown_name, written
+from mmdesk.formula import SINGLE, Dialect, Expression, FormulaError, Scope, Span, syntax, unknown_name, written
 from mmdesk.formula.functions import Operation, negation, power
 from mmdesk.formula.scope import BUILT_IN
 from mmdesk.i18n import Message, msg
 from mmdesk.methods.formula_field import sheet_of
+from mmdesk.methods.linked_scope import LinkedScope
 from mmdesk.methods.tables.row_formulas import aggregates, operators
 from mmdesk.methods.tables.row_formulas.aggregates import AGGREGATES
+from mmdesk.methods.tables.row_formulas.equations import RowEquations
 from mmdesk.methods.tables.row_formulas.functions import ROW_FUNCTIONS
 from mmdesk.methods.tables.row_formulas.values import ColumnSpan, Value, computed
 from mmdesk.tables import Table
@@ -39,6 +41,7 @@ class Evaluator:
     parameters: list[syntax.Definition]
     this: str | None = None
     progress: Progress = SILENT
+    equations: RowEquations = field(default_factory=RowEquations)
     columns_used: dict[str, Value] = field(default_factory=dict)
     directions: dict[str, bool] = field(default_factory=dict)
     """Each aggregate as typed, and whether it went across the row."""
@@ -107,6 +110,8 @@ class Evaluator:
             return self._parameter(node)
         if name := self._column_name(node):
             return self._column(name, node.span)
+        if self._is_linked(node):
+            return _constant(self._scope.number(node), node.span)
         if node.name == "row":
             return Value("number", np.arange(1.0, self.table.row_count + 1), node.span)
         if node.name == "rows" or node.name in BUILT_IN:
@@ -151,9 +156,16 @@ class Evaluator:
     @cached_property
     def _scope(self) -> Scope:
         """Lists and matrices are left to the model language."""
-        return Scope(self.parameters, sheet_of(self.table))
+        return Scope(self.parameters, sheet_of(self.table), links=LinkedScope(self.equations.links))
+
+    def _is_linked(self, node: syntax.Name) -> bool:
+        if not self.equations.links.by_name or node.name in self._definitions or node.name in self.table:
+            return False
+        return self._scope.links is not None and self._scope.links.offers(node.name)
 
     def _is_list(self, node: syntax.Node) -> bool:
+        if isinstance(node, syntax.Name) and self._is_linked(node):
+            return not isinstance(self._scope.look_up(node, SINGLE), Expression)
         definition = self._definitions.get(node.name) if isinstance(node, syntax.Name) else None
         if definition is None:
             return isinstance(node, syntax.List) or (isinstance(node, syntax.Call) and node.function == "matrix")
@@ -197,6 +209,8 @@ class Evaluator:
         return entries[codes]
 
     def _call(self, call: syntax.Call) -> Value:
+        if call.function in self.equations.links.callables:
+            return self.equations.apply(call, [self._value(each) for each in call.arguments])
         if call.function in AGGREGATES and call.arguments:
             return self._aggregate(call, AGGREGATES[call.function])
         if call.function in ("and", "or") and call.arguments:

@@ -8,6 +8,8 @@ from mmdesk.core import tables as core
 from mmdesk.formula import Dialect, Source, definitions, parse_formula, syntax, written
 from mmdesk.i18n import Message, msg, sentences
 from mmdesk.methods.formula_field import PARAMETERS, FormulaText
+from mmdesk.methods.linked_results import LINKS, Links
+from mmdesk.methods.tables.row_formulas.equations import RowEquations
 from mmdesk.methods.tables.row_formulas.evaluator import ROW_DIALECT, Evaluator
 from mmdesk.report import Formula
 from mmdesk.report.notation import formula_latex
@@ -30,12 +32,12 @@ class RowFormula(FormulaText):
 ROW_PARAMETERS = RowFormula(PARAMETERS.label, PARAMETERS.help, hint="k = 0.5; w = [2, 3, 5]", lines=1, advanced=True)
 
 
-def read_formula(text: str) -> syntax.Node:
-    return parse_formula(Source(text), ROW_DIALECT)
+def read_formula(text: str, links: Links) -> syntax.Node:
+    return parse_formula(Source(text, callables=links.callables), ROW_DIALECT)
 
 
-def read_parameters(text: str | None) -> list[syntax.Definition]:
-    return definitions(Source(text or "", "parameters", PARAMETERS.label), ROW_DIALECT)
+def read_parameters(text: str | None, links: Links) -> list[syntax.Definition]:
+    return definitions(Source(text or "", "parameters", PARAMETERS.label, links.callables), ROW_DIALECT)
 
 
 def check_row_formula(options: Mapping[str, Any], table: Table) -> None:
@@ -44,9 +46,10 @@ def check_row_formula(options: Mapping[str, Any], table: Table) -> None:
         columns = tuple(replace(column, cells=column.cells[:_CHECKED_ROWS]) for column in table.columns)
         head = Table(columns, table.row_ids[:_CHECKED_ROWS])
         this = next((name for name in options.get("columns") or () if name in table), None)
-        Evaluator(head, None, read_parameters(options.get("parameters")), this).evaluate(
-            read_formula(options["formula"])
-        )
+        links = LINKS.parse(options.get("links") or {}, table)
+        parameters = read_parameters(options.get("parameters"), links)
+        evaluator = Evaluator(head, None, parameters, this, equations=RowEquations(links))
+        evaluator.evaluate(read_formula(options["formula"], links))
 
 
 def typeset(formula: syntax.Node, parameters: Sequence[syntax.Definition], left: str = "") -> Formula:
