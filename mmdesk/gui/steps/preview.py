@@ -1,5 +1,6 @@
 """The strip under a step's form: its first rows, and the rows in and out, before anything is applied."""
 
+import time
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -26,6 +27,7 @@ from mmdesk.report import Style, TableBlock
 from mmdesk.report.printing import PrintedTable
 
 _PAUSE_MS = 350
+_SLOW_SECONDS = 3
 _VISIBLE_ROWS = 3
 _WIDEST_COLUMN = 150
 _LONGEST_NOTE = 110
@@ -62,6 +64,8 @@ class StepPreview(QWidget):
         self._move_to = move_to
         self._method: Method | None = None
         self._unmatched: TableBlock | None = None
+        self._asked: Any = None
+        self._asked_at = 0.0
         self._timer = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._timer.timeout.connect(self._request)
         self.counts, self.note = QToolButton(checkable=True, checked=True), label(role="muted")
@@ -81,7 +85,7 @@ class StepPreview(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self._unfold(True)
         self.hide()
-        session.changed.connect(self._restart)
+        session.changed.connect(self._timer.start)
         self.destroyed.connect(lambda: session.files.drop(StepPreview))
 
     def watch(self, method: Method, form: OptionsForm, on_other_columns: Callable[[], Any]) -> None:
@@ -116,10 +120,17 @@ class StepPreview(QWidget):
         self.counts.setIcon(icon("mdi6.chevron-down" if is_open else "mdi6.chevron-right"))
 
     def _restart(self) -> None:
-        self._session.files.drop(StepPreview)
+        self._abandon()
+        self._timer.start()
+
+    def _abandon(self) -> None:
+        """A slow preview is stopped, since files and exports wait behind it."""
+        lane = self._session.files
+        lane.drop(StepPreview)
+        if lane.current and lane.current.key is StepPreview and time.monotonic() - self._asked_at > _SLOW_SECONDS:
+            lane.current.stop_requested = True
+        self._asked = None
         self.pair.setEnabled(False)
-        if self._method:
-            self._timer.start()
 
     def _request(self) -> None:
         if self._method is None:
@@ -135,11 +146,15 @@ class StepPreview(QWidget):
             self._say("")
             return
         try:
-            request = runs.plan_run(self._session.project, step).request
+            plan = runs.plan_run(self._session.project, step)
         except InputError as error:
+            self._abandon()
             self._fail(error)
             return
-        self._session.files.submit(Job(glimpse, (request,), self._show, self._fail, key=StepPreview))
+        if self._asked != (asked := (step.table_id, plan.read.versions, plan.read.names)):
+            self._abandon()
+            self._asked, self._asked_at = asked, time.monotonic()
+            self._session.files.submit(Job(glimpse, (plan.request,), self._show, self._fail, key=StepPreview))
 
     def _show(self, seen: Glimpse) -> None:
         self._say(sentences(seen.matches.note if seen.matches else None, *(warning.text for warning in seen.warnings)))

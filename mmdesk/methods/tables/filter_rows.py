@@ -63,6 +63,8 @@ class Options(StepOptions):
 
 def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
     table = inputs.table
+    if not table.row_count:
+        raise InputError(msg("The table has no rows."))
     if bool(options.conditions) == bool(options.formula):
         raise InputError(msg("Give either conditions or a formula."), "conditions")
     directions, links = None, options.links or Links()

@@ -42,7 +42,7 @@ def read_parameters(text: str | None, links: Links) -> list[syntax.Definition]:
 
 def check_row_formula(options: Mapping[str, Any], table: Table) -> None:
     """On the first rows only, since this runs while the user types."""
-    if options.get("formula"):
+    if options.get("formula") and table.row_count:
         columns = tuple(replace(column, cells=column.cells[:_CHECKED_ROWS]) for column in table.columns)
         head = Table(columns, table.row_ids[:_CHECKED_ROWS])
         this = next((name for name in options.get("columns") or () if name in table), None)
