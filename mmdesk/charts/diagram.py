@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 from matplotlib.colors import to_rgb
 from matplotlib.patches import FancyArrowPatch
+from matplotlib.path import Path
 
 from mmdesk.charts import labels
 from mmdesk.charts.palette import INK, MUTED
 from mmdesk.charts.pen import Pen
-from mmdesk.report.marks import Diagram, Edge
+from mmdesk.report.marks import Diagram, Edge, Node
 
 _SMALLEST_LEGIBLE = 5.0
 _LOOP_REACH = 30.0
@@ -37,8 +38,9 @@ def draw_diagram(axes: Any, mark: Diagram, pen: Pen) -> None:
         written = axes.text(*place, labels.literal(text), ha="center", va="center", size=size, bbox=frame, zorder=1)
         written.set_in_layout(False)
         frames.append(written.get_bbox_patch())
+    reaches = [_reach(node, text, size * pen.em / pen.font_size) for node, text in zip(mark.nodes, texts, strict=True)]
     for edge in mark.edges:
-        _draw_edge(axes, edge, places, frames, color if edge.strong else MUTED, size, pen)
+        _draw_edge(axes, edge, places, frames, reaches, color if edge.strong else MUTED, size, pen)
 
 
 def _fit(spots: np.ndarray, texts: list[str], margin: float, pen: Pen) -> tuple[float, np.ndarray, list[str]]:
@@ -59,21 +61,39 @@ def _fit(spots: np.ndarray, texts: list[str], margin: float, pen: Pen) -> tuple[
     return size, places, wrapped
 
 
-def _draw_edge(axes: Any, edge: Edge, places: np.ndarray, frames: list[Any], color: str, size: float, pen: Pen) -> None:
+def _reach(node: Node, text: str, em: float) -> np.ndarray:
+    """Half the width and height of a node's frame."""
+    halves = np.array([labels.width(text, em), (text.count("\n") + 1) * 1.1 * em]) / 2 + 0.35 * em
+    return np.full(2, halves.max()) if node.shape == "circle" else halves
+
+
+def _loop(center: np.ndarray, outward: np.ndarray, reach: np.ndarray) -> np.ndarray:
+    """The four points of a curve that leaves a node on its outer side and comes back."""
+    angles = (np.arctan2(outward[1], outward[0]) if outward.any() else np.pi / 2) + np.array([0.5, 0.7, -0.7, -0.5])
+    rays = np.c_[np.cos(angles), np.sin(angles)]
+    rim = reach * rays / np.linalg.norm(rays, 2 if reach[0] == reach[1] else np.inf, axis=1, keepdims=True)
+    return center + rim + rays * np.array([[0], [1.4], [1.4], [0]]) * _LOOP_REACH
+
+
+def _draw_edge(
+    axes: Any, edge: Edge, places: np.ndarray, frames: list[Any], reaches: list[Any], color: str, size: float, pen: Pen
+) -> None:
     start, end = places[edge.source], places[edge.target]
-    bend = edge.bend
+    run = end - start
+    middle = (start + end) / 2 + edge.bend / 2 * np.array([run[1], -run[0]])
+    route: dict[str, Any] = {
+        "posA": tuple(start),
+        "posB": tuple(end),
+        "patchA": frames[edge.source],
+        "patchB": frames[edge.target],
+        "connectionstyle": f"arc3,rad={edge.bend}",
+    }
     if edge.source == edge.target:
-        outward = start - places.mean(axis=0)
-        outward = outward / np.hypot(*outward) if outward.any() else np.array([0.0, 1.0])
-        sideways = np.array([-outward[1], outward[0]]) * 6
-        start, end, bend = start - sideways, start + sideways, _LOOP_REACH / 6
+        loop = _loop(start, start - places.mean(axis=0), reaches[edge.source])
+        route, middle = {"path": Path(loop, [Path.MOVETO, *[Path.CURVE4] * 3])}, np.array([1, 3, 3, 1]) @ loop / 8
     arrow = FancyArrowPatch(
-        tuple(start),
-        tuple(end),
-        patchA=frames[edge.source],
-        patchB=frames[edge.target],
+        **route,
         arrowstyle="<|-|>" if edge.both_ways else "-|>" if edge.arrow else "-",
-        connectionstyle=f"arc3,rad={bend}",
         mutation_scale=8,
         color=color,
         linewidth=0.8 * edge.width * (2 if edge.strong else 1),
@@ -85,8 +105,6 @@ def _draw_edge(axes: Any, edge: Edge, places: np.ndarray, frames: list[Any], col
     arrow.set_in_layout(False)
     axes.add_artist(arrow)
     if edge.text is not None:
-        run = end - start
-        middle = (start + end) / 2 + bend / 2 * np.array([run[1], -run[0]])
         backing = {"facecolor": "white", "linewidth": 0, "pad": 0.8}
         text = pen.words(edge.text, 10 * pen.em)
         axes.text(*middle, text, ha="center", va="center", size=0.9 * size, color=INK, bbox=backing, in_layout=False)

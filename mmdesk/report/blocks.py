@@ -33,8 +33,11 @@ class Cells:
 
     header: Text
     values: Any
-    format: Literal["number", "p", "percent", "full"] = "number"
-    """Under `number`, a column of whole numbers prints without decimals. `full` is for the user's own cells."""
+    format: Literal["number", "fixed", "p", "percent", "full"] = "number"
+    """Under `number`, a column of whole numbers prints without decimals; under `fixed`, it keeps them.
+
+    `full` is for the user's own cells.
+    """
     bold: Any = None
     """A mask by row."""
 

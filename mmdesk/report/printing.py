@@ -79,7 +79,8 @@ class _PrintedColumn:
             return format_p(value)
         if self._format == "percent":
             return format_percent(value, max(0, self._style.decimals - 2))
-        if self._format == "full" or self._is_whole or isinstance(value, int):
+        is_whole = self._format == "number" and (self._is_whole or isinstance(value, int))
+        if (self._format == "full" or is_whole) and math.isfinite(value):
             return full_number(float(f"{value:.15g}"))
         return format_number(value, self._style.decimals)
 

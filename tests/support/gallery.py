@@ -53,13 +53,16 @@ def photograph(workbench, name, target):
     panel.run()
     while workbench.session.runs.current:
         pause(50)
-    pause(500)
+    pause(200)
     page = workbench.desk.results.main.page_view
+    while page and not page.is_built:
+        pause(50)
     for place in page.findChildren(Deferred) if page else ():
         if not place.is_drawn:
             place.is_drawn = True
             place.draw()
-    pause(300)
+    for _ in range(10):
+        pause(30)
     workbench.frame.grab().save(f"{target}-window.png")
     panel.form.fold.setChecked(True)
     pause(100)

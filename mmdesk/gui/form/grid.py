@@ -24,9 +24,8 @@ class FormGrid(QTableWidget):
         self.setTabKeyNavigation(False)
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         trigger = QTableWidget.EditTrigger
-        self.setEditTriggers(
-            trigger.AnyKeyPressed | trigger.DoubleClicked | trigger.SelectedClicked | trigger.EditKeyPressed
-        )
+        # Not `SelectedClicked`: while Qt waits for a second click, a typed key would jump to another cell.
+        self.setEditTriggers(trigger.AnyKeyPressed | trigger.DoubleClicked | trigger.EditKeyPressed)
 
     def set_rows(self, count: int) -> None:
         """Sets the number of rows, and a height that shows them."""

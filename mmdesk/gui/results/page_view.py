@@ -48,6 +48,10 @@ class PageView(QScrollArea):
         self._unbuilt = [block for block in page.blocks if not isinstance(block, Reading)]
         self._build_some(_BLOCKS_AT_FIRST)
 
+    @property
+    def is_built(self) -> bool:
+        return not self._unbuilt
+
     def follow(self, page: Page) -> None:
         """The same blocks, with the user's latest chart edits."""
         self._page = page

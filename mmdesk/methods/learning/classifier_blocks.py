@@ -55,9 +55,9 @@ def class_table(classes: Sequence[Text], confusion: core.Confusion, note: Text |
     cells = [
         Cells(CLASS, list(classes)),
         Cells(ROW_COUNT, confusion.sizes),
-        Cells(PRECISION, confusion.precision),
-        Cells(RECALL, confusion.recall),
-        Cells("F1", confusion.f1),
+        Cells(PRECISION, confusion.precision, "fixed"),
+        Cells(RECALL, confusion.recall, "fixed"),
+        Cells("F1", confusion.f1, "fixed"),
     ]
     return TableBlock("by_class", msg("Precision, recall and F1 of each class"), cells, note)
 

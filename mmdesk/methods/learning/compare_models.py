@@ -2,7 +2,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 
@@ -10,7 +10,8 @@ from mmdesk.core import learning as core
 from mmdesk.engine.progress import Progress
 from mmdesk.errors import InputError
 from mmdesk.i18n import Message, Text, msg, sentences
-from mmdesk.methods import Example, Inputs, Method, fields
+from mmdesk.methods import Example, Inputs, Method
+from mmdesk.methods.choices_field import Choices
 from mmdesk.methods.learning import (
     adaboost,
     decision_tree,
@@ -35,7 +36,6 @@ from mmdesk.methods.learning.study_report import overview_values, verdict
 from mmdesk.methods.learning.target import refuse_other_task
 from mmdesk.report import Axis, Block, Cells, Chart, Panel, Reading, Report, TableBlock
 from mmdesk.report.marks import Bars, Box, Boxes, Mark
-from mmdesk.tables import Table
 
 _MODULES = (knn, decision_tree, model_tree, naive_bayes, svm, adaboost, random_forest, xgboost, neural_network)
 _LEGEND_NAMES = {"svm": "SVM"}
@@ -43,18 +43,10 @@ _LEARNERS = {module.METHOD.id: module for module in _MODULES}
 MODELS = {"linear": msg("Linear or logistic regression")} | {name: each.METHOD.name for name, each in _LEARNERS.items()}
 
 
-@dataclass(frozen=True, eq=False)
-class SomeChoices(fields.Choice):
-    """Several of the choices. Leaving it open takes all."""
-
-    def parse(self, value: Any, table: Table) -> list[Any]:
-        return list(dict.fromkeys(fields.Choice.parse(self, item, table) for item in fields.as_list(value)))
-
-
 class Options(LearnerOptions):
     models: Annotated[
-        list[str] | None,
-        SomeChoices(msg("Models"), msg("With none ticked, all that can do the task are compared."), MODELS),
+        tuple[str, ...] | None,
+        Choices(msg("Models"), msg("With none ticked, all that can do the task are compared."), MODELS),
     ] = None
 
 
@@ -184,7 +176,7 @@ def _ranking_table(study: Study, entries: Sequence[Entry]) -> TableBlock:
     results = [*(entry.validation.metrics for entry in entries), study.baseline]
     cells = [Cells(msg("Rank"), [*range(1, len(entries) + 1), None]), Cells(msg("Model"), names)]
     for key, header in score_blocks.metric_names(study).items():
-        cells.append(Cells(header, [score_blocks.figure(metrics, key) for metrics in results]))
+        cells.append(Cells(header, [score_blocks.figure(metrics, key) for metrics in results], "fixed"))
     settings = (
         msg("Each model was tuned within the training parts.")
         if study.problem.options.tune

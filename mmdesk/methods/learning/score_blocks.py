@@ -56,7 +56,7 @@ def metrics_table(study: Study) -> TableBlock:
     names, validation = metric_names(study), study.validation
 
     def column(header: Text, metrics: core.Metrics | float | None) -> Cells:
-        return Cells(header, [figure(metrics, key) for key in names])
+        return Cells(header, [figure(metrics, key) for key in names], "fixed")
 
     cells = [Cells(msg("Metric"), list(names.values()))]
     if validation:

@@ -5,7 +5,7 @@ from typing import Any
 from PySide6.QtWidgets import QCheckBox
 
 from mmdesk.gui.form.editor import Context, Editor, edits
-from mmdesk.gui.widgets import no_mnemonic, stack
+from mmdesk.gui.widgets import label, no_mnemonic, stack
 from mmdesk.methods.choices_field import Choices
 from mmdesk.methods.fields import as_list
 from mmdesk.methods.options import Option
@@ -20,7 +20,8 @@ class ChoicesEditor(Editor):
         for box in self.boxes.values():
             box.setAccessibleName(box.text())
             box.toggled.connect(self.changed)
-        self.setLayout(stack(*self.boxes.values(), spacing=3))
+        hint = [label(option.field.help, "muted")] if option.default is None else []
+        self.setLayout(stack(*hint, *self.boxes.values(), spacing=3))
 
     def value(self) -> Any:
         ticked = [choice for choice, box in self.boxes.items() if box.isChecked()]

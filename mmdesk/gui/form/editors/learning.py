@@ -1,13 +1,11 @@
-"""Editors of the learners' options: the noise test's tick, and the models to compare."""
+"""The noise test's tick, and its levels."""
 
 from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QLineEdit
 
 from mmdesk.gui.form.editor import Context, Editor, edits, number_text, typed_numbers
-from mmdesk.gui.widgets import label, no_mnemonic, stack
-from mmdesk.methods.fields import as_list
-from mmdesk.methods.learning.compare_models import SomeChoices
+from mmdesk.gui.widgets import no_mnemonic, stack
 from mmdesk.methods.learning.noise import USUAL_LEVELS, NoiseLevels
 from mmdesk.methods.options import Option
 
@@ -32,21 +30,3 @@ class NoiseLevelsEditor(Editor):
     def set_value(self, value: Any) -> None:
         self.line.setText(number_text(value or USUAL_LEVELS))
         self.box.setChecked(bool(value))
-
-
-@edits(SomeChoices)
-class SomeChoicesEditor(Editor):
-    def __init__(self, option: Option, context: Context) -> None:
-        super().__init__(option, context)
-        assert isinstance(option.field, SomeChoices)
-        self.boxes = {choice: QCheckBox(no_mnemonic(name)) for choice, name in option.field.choices.items()}
-        for box in self.boxes.values():
-            box.toggled.connect(self.changed)
-        self.setLayout(stack(label(option.field.help, role="muted"), *self.boxes.values(), spacing=3))
-
-    def value(self) -> list[Any] | None:
-        return [choice for choice, box in self.boxes.items() if box.isChecked()] or None
-
-    def set_value(self, value: Any) -> None:
-        for choice, box in self.boxes.items():
-            box.setChecked(choice in as_list(value))

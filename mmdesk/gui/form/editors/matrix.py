@@ -36,8 +36,6 @@ class MatrixGrid(FormGrid):
         self.horizontalHeader().hide()
         self.horizontalHeader().setMinimumSectionSize(_NARROWEST_CELL)
         self.setTextElideMode(Qt.TextElideMode.ElideRight)
-        # While Qt waits to see whether a click on the current cell is a double one, a typed key jumps to another cell.
-        self.setEditTriggers(self.editTriggers() & ~self.EditTrigger.SelectedClicked)
 
     def show_matrix(
         self, rows: Sequence[str], columns: Sequence[str], cells: Sequence[Sequence[str]], renamable: tuple[bool, bool]
