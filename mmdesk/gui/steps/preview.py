@@ -68,7 +68,9 @@ class StepPreview(QWidget):
         self._asked_at = 0.0
         self._timer = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._timer.timeout.connect(self._request)
-        self.counts, self.note = QToolButton(checkable=True, checked=True), label(role="muted")
+        self.counts, self.note = QToolButton(), label(role="muted")
+        self.counts.setCheckable(True)
+        self.counts.setChecked(True)
         self.counts.setProperty("role", "fold")
         self.counts.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.counts.toggled.connect(self._unfold)

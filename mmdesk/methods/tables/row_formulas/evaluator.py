@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -13,16 +12,17 @@ import pyarrow as pa
 
 from mmdesk.core import tables as core
 from mmdesk.engine.progress import SILENT, Progress
-from mmdesk.formula import SINGLE, Dialect, Expression, FormulaError, Scope, Span, syntax, unknown_name, written
+from mmdesk.formula import SINGLE, Dialect, Expression, FormulaError, Scope, Span, syntax
 from mmdesk.formula.functions import Operation, negation, power
 from mmdesk.formula.scope import BUILT_IN
-from mmdesk.i18n import Message, msg
+from mmdesk.i18n import msg
 from mmdesk.methods.formula_field import sheet_of
 from mmdesk.methods.linked_scope import LinkedScope
 from mmdesk.methods.tables.row_formulas import aggregates, operators
 from mmdesk.methods.tables.row_formulas.aggregates import AGGREGATES
 from mmdesk.methods.tables.row_formulas.equations import RowEquations
 from mmdesk.methods.tables.row_formulas.functions import ROW_FUNCTIONS
+from mmdesk.methods.tables.row_formulas.spelling import unknown_column
 from mmdesk.methods.tables.row_formulas.values import ColumnSpan, Value, computed
 from mmdesk.tables import Table
 
@@ -31,7 +31,6 @@ MOST_TERMS = 20_000
 MOST_TERM_CELLS = 300_000_000
 _DEEPEST_PARAMETERS = 10
 _UNARY: dict[str, Operation] = {"-": np.negative, "+": np.positive, "not": negation}
-_CELL_ADDRESS = re.compile(r"[A-Z]{1,2}[0-9]+")
 
 
 @dataclass
@@ -116,7 +115,7 @@ class Evaluator:
             return Value("number", np.arange(1.0, self.table.row_count + 1), node.span)
         if node.name == "rows" or node.name in BUILT_IN:
             return _constant(BUILT_IN.get(node.name, self.table.row_count), node.span)
-        raise node.span.refuse(self._unknown(node.name))
+        raise node.span.refuse(unknown_column(node.name, self.table.names, self._definitions))
 
     def _column_name(self, node: syntax.Node) -> str | None:
         if not isinstance(node, syntax.Name) or node.name in self._indices or node.name in self._definitions:
@@ -127,27 +126,6 @@ class Evaluator:
         if name not in self.columns_used:
             self.columns_used[name] = Value.of_cells(self.table[name].cells, span)
         return replace(self.columns_used[name], span=span)
-
-    def _unknown(self, name: str) -> Message:
-        if name == "this":
-            return msg("“this” stands for each of the columns that the formula is applied to. Choose some first.")
-        for column in self.table.names:
-            if written(column) != column and core.key_text(name) in re.findall(r"\w+", core.key_text(column)):
-                return msg(
-                    "“{name}” is not a column. Write a name like this in backticks: {guess}",
-                    name=name,
-                    guess=written(column),
-                )
-        if _CELL_ADDRESS.fullmatch(name) and name.lower() not in map(str.lower, self.table.names):
-            example = written(self.table.names[0]) if self.table.names else "x"
-            return msg(
-                "“{name}” is not a column. Columns go by their names here, such as {example}.",
-                name=name,
-                example=example,
-            )
-        if function := ROW_FUNCTIONS.get(name.lower()):
-            return msg("“{name}” is a function. Write it as {usage}.", name=name, usage=function.usage)
-        return unknown_name(name, [*self._definitions, *self.table.names, "row"])
 
     @cached_property
     def _definitions(self) -> Mapping[str, syntax.Definition]:
@@ -265,7 +243,9 @@ class Evaluator:
         if isinstance(node, syntax.Number) and node.digits in self.table:
             raise _meant_as_column(node)
         problem = (
-            self._unknown(node.name) if isinstance(node, syntax.Name) else msg("The name of a column is needed here.")
+            unknown_column(node.name, self.table.names, self._definitions)
+            if isinstance(node, syntax.Name)
+            else msg("The name of a column is needed here.")
         )
         raise node.span.refuse(problem)
 
