@@ -2,7 +2,6 @@ from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
 import numpy as np
-import pyarrow as pa
 
 from mmdesk.engine.progress import Progress
 from mmdesk.errors import InputError
@@ -17,7 +16,7 @@ from mmdesk.methods.tables.row_formulas.evaluator import Evaluator
 from mmdesk.methods.tables.samples import GLASS, SALES
 from mmdesk.methods.tables.steps import StepOptions, listed_rows, row_numbers, table_report
 from mmdesk.report import Block, Remark, Report
-from mmdesk.tables import Column, Table
+from mmdesk.tables import Column
 
 
 class Options(StepOptions):
@@ -85,10 +84,7 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
     is_undecided = np.isnan(numbers)
     is_kept = ((numbers != 0) & ~is_undecided) == (options.action == "keep")
     removed, undecided = np.flatnonzero(~is_kept), np.flatnonzero(is_undecided)
-    mask = pa.array(is_kept)
-    kept = Table(
-        tuple(column.with_cells(column.cells.filter(mask)) for column in table.columns), table.row_ids.filter(mask)
-    )
+    kept = table.take(np.flatnonzero(is_kept))
     _warn(inputs, options, undecided, kept.row_count)
 
     if options.action == "keep":
