@@ -61,3 +61,13 @@ def test_refusals(options, told):
     table = {"id": np.arange(300), "third": np.arange(300) // 3, "x": np.ones(300)}
     with pytest.raises(mmdesk.InputError, match=told):
         mmdesk.run("gm11", table, **options)
+
+
+@pytest.mark.parametrize(
+    ("method_id", "options"),
+    [("scale", {"columns": ["x"], "method": "log"}), ("compute_column", {"formula": "ln(x)"})],
+)
+def test_a_run_names_rows_as_the_whole_table_numbers_them(method_id, options):
+    report = mmdesk.run(method_id, {"g": ["a", "a", "b", "b"], "x": [1, 2, 3, -4]}, by="g", **options)
+
+    assert "row 4" in str(report.warnings[0].text)

@@ -100,7 +100,7 @@ def _read_side(rows: Rows, options: Options, side: str) -> np.ndarray:
     columns = getattr(options, side)
     amounts = rows.matrix(columns)
     for row, column in np.argwhere(amounts < 0)[:1]:
-        where = {"column": columns[column], "value": amounts[row, column], "row": rows.positions[row] + 1}
+        where = {"column": columns[column], "value": amounts[row, column], "row": rows.row_numbers[row]}
         raise InputError(msg("“{column}” has {value:full} in row {row}, but it cannot be negative.", **where), side)
     for column in np.flatnonzero(~amounts.any(axis=0))[:1]:
         raise InputError(msg("“{column}” is 0 for every unit. Leave it out.", column=columns[column]), side)

@@ -153,7 +153,7 @@ def _read_rounds(inputs: Inputs, options: Options) -> list[Round]:
         message = msg("“{column}” names the rounds. Take it out of the indicators.", column=options.round_column)
         raise InputError(message, "columns")
     scores = inputs.all_rows().matrix(columns)
-    _refuse_impossible_scores(scores, options)
+    _refuse_impossible_scores(inputs, scores, options)
     levels = (
         inputs.all_rows().levels(options.round_column) if options.round_column else Levels(["1"], np.zeros(count, int))
     )
@@ -196,9 +196,9 @@ def _read_round(name: str, rows: Rows, asked: list[str], options: Options) -> Ro
     return Round(name, asked, core.summarize_round(scores, options.full_score))
 
 
-def _refuse_impossible_scores(scores: np.ndarray, options: Options) -> None:
+def _refuse_impossible_scores(inputs: Inputs, scores: np.ndarray, options: Options) -> None:
     for row, column in np.argwhere((scores < 0) | (scores > (options.full_score or np.inf)))[:1]:
-        where = {"column": options.columns[column], "row": row + 1, "value": scores[row, column]}
+        where = {"column": options.columns[column], "row": inputs.row_number(row), "value": scores[row, column]}
         if scores[row, column] < 0:
             raise InputError(
                 msg("“{column}” has {value:full} in row {row}, but it cannot be negative.", **where), "columns"

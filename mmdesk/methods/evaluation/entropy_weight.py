@@ -73,7 +73,7 @@ def _refuse_negative_values(indicators: Indicators) -> None:
         message = msg(
             "“{column}” is negative in row {row}, so it has no shares. Choose min-max scaling.",
             column=indicators.columns[column],
-            row=indicators.rows.positions[row] + 1,
+            row=indicators.rows.row_numbers[row],
         )
         raise InputError(message, "normalization")
 

@@ -160,7 +160,8 @@ def _shares(inputs: Inputs, cells: np.ndarray, factors: Levels, *, are_votes: bo
         for row in np.flatnonzero(is_faulty)[:1]:
             name = factors.names[factors.codes[row]]
             raise InputError(
-                msg("“{factor}” in row {row}: {problem}", factor=name, row=row + 1, problem=problem), "columns"
+                msg("“{factor}” in row {row}: {problem}", factor=name, row=inputs.row_number(row), problem=problem),
+                "columns",
             )
     if are_votes:
         return cells / totals[:, None]

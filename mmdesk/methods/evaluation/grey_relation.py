@@ -212,7 +212,7 @@ def _factor_scaling(
 
 def _negative_value(rows: Rows, values: np.ndarray, columns: list[str]) -> Message | None:
     for row, column in np.argwhere(values < 0)[:1]:
-        return msg("“{column}” is negative in row {row}.", column=columns[column], row=rows.positions[row] + 1)
+        return msg("“{column}” is negative in row {row}.", column=columns[column], row=rows.row_numbers[row])
     return None
 
 

@@ -114,7 +114,7 @@ def refuse_short(column: str, count: int, at_least: int, field: str = "column") 
 def refuse_nonpositive(series: Series, need: Message, field: str) -> None:
     if series.values.min() <= 0:
         place = int(series.values.argmin())
-        where = {"column": series.name, "value": series.values[place], "row": series.rows.positions[place] + 1}
+        where = {"column": series.name, "value": series.values[place], "row": series.rows.row_numbers[place]}
         raise InputError(sentences(msg("“{column}” has {value:full} in row {row}.", **where), need), field)
 
 

@@ -166,14 +166,14 @@ def _from_one_hot(inputs: Inputs, names: Sequence[str]) -> Coding:
             "“{column}” has {value:full} in row {row}. One-hot columns hold only 0 and 1.",
             column=names[place],
             value=marks[row, place],
-            row=row + 1,
+            row=inputs.row_number(row),
         )
         raise InputError(message, "columns")
     for row in np.flatnonzero(np.sum(marks == 1, axis=1) > 1)[:1]:
         first, second = np.flatnonzero(marks[row] == 1)[:2]
         message = msg(
             "Row {row} has a 1 in both “{first}” and “{second}”, so it has no single code.",
-            row=row + 1,
+            row=inputs.row_number(row),
             first=names[first],
             second=names[second],
         )

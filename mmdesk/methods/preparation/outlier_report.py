@@ -67,7 +67,7 @@ def outliers_table(findings: Sequence[Finding], inputs: Inputs, label: str | Non
         return []
     rows = np.array([row for _, row in listed])
     columns = [
-        Cells(ROW, rows + 1),
+        Cells(ROW, inputs.row_number(rows)),
         *([Cells(label, Rows(inputs, rows).cells(label), "full")] if label else []),
         Cells(COLUMN, [each.name for each, _ in listed]),
         Cells(msg("Value"), [each.values[row] for each, row in listed], "full"),

@@ -89,7 +89,7 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
 
     has_tests = options.method == "grubbs" and not options.group
     data = {
-        "outlier_rows": {each.name: each.rows + 1 for each in findings},
+        "outlier_rows": {each.name: inputs.row_number(each.rows) for each in findings},
         "bounds": {each.name: bounds(each.fences) for each in findings},
         "grubbs": {each.name: each.fences.tests for each in findings} if has_tests else None,
     }

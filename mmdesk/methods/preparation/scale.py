@@ -127,7 +127,7 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
         scaled = dict(zip(oriented, core.centered_log_ratios(parts).T, strict=True))
     else:
         scaled = {
-            name: _scaled(name, oriented[name], constants[name], options.method)
+            name: _scaled(inputs, name, oriented[name], constants[name], options.method)
             for name in progress.each(options.columns)
         }
     constant = [name for name, each in constants.items() if _is_constant(each)]
@@ -166,7 +166,7 @@ def _is_constant(constants: Constants) -> bool:
     return not constants.std or constants.max - constants.min <= _ROUNDING * abs(constants.max)
 
 
-def _scaled(name: str, x: np.ndarray, constants: Constants, method: str) -> np.ndarray:
+def _scaled(inputs: Inputs, name: str, x: np.ndarray, constants: Constants, method: str) -> np.ndarray:
     if method in ("zscore", "minmax") and _is_constant(constants):
         return np.where(np.isnan(x), np.nan, 0)
     if method in ("mean", "initial"):
@@ -180,7 +180,10 @@ def _scaled(name: str, x: np.ndarray, constants: Constants, method: str) -> np.n
             raise InputError(message, "method")
     for row in np.flatnonzero(x <= {"log": 0, "log1p": -1}.get(method, -np.inf))[:1]:
         problem = msg(
-            "“{column}” has {value:full} in row {row}, which has no logarithm.", column=name, value=x[row], row=row + 1
+            "“{column}” has {value:full} in row {row}, which has no logarithm.",
+            column=name,
+            value=x[row],
+            row=inputs.row_number(row),
         )
         advice = (
             msg("With zeros, use ln(1 + x) (log1p).") if constants.min == 0 else msg("Choose another way to scale it.")
@@ -195,10 +198,12 @@ def _without_zeros(
     if len(columns) < 2:
         raise InputError(msg("Choose at least {count} columns.", count=2), "columns")
     for name, x in columns.items():
-        _check_part(name, x)
+        _check_part(inputs, name, x)
     parts = np.column_stack(list(columns.values()))
     for row in np.flatnonzero(~parts.any(axis=1))[:1]:
-        raise InputError(msg("Every part is 0 in row {row}. Filter that row out.", row=row + 1), "columns")
+        raise InputError(
+            msg("Every part is 0 in row {row}. Filter that row out.", row=inputs.row_number(row)), "columns"
+        )
     zeros = {name: int(np.sum(x == 0)) for name, x in columns.items()}
     replacements = {name: zero_value or ZERO_SHARE * x[x > 0].min() for name, x in columns.items()}
     if any(zeros.values()):
@@ -211,18 +216,21 @@ def _without_zeros(
     return replaced, {name: replacements[name] if zeros[name] else None for name in columns}
 
 
-def _check_part(name: str, x: np.ndarray) -> None:
+def _check_part(inputs: Inputs, name: str, x: np.ndarray) -> None:
     for row in np.flatnonzero(np.isnan(x))[:1]:
         message = msg(
             "“{column}” is empty in row {row}. If that means “not detected”, first use Fill missing values "
             "(fill_missing) with the fixed value 0.",
             column=name,
-            row=row + 1,
+            row=inputs.row_number(row),
         )
         raise InputError(message, "columns")
     for row in np.flatnonzero(x < 0)[:1]:
         message = msg(
-            "“{column}” has {value:full} in row {row}, which has no logarithm.", column=name, value=x[row], row=row + 1
+            "“{column}” has {value:full} in row {row}, which has no logarithm.",
+            column=name,
+            value=x[row],
+            row=inputs.row_number(row),
         )
         raise InputError(message, "columns")
     if not x.any():

@@ -15,7 +15,7 @@ from mmdesk.methods.tables.row_formulas import field
 from mmdesk.methods.tables.row_formulas.equations import RowEquations
 from mmdesk.methods.tables.row_formulas.evaluator import Evaluator
 from mmdesk.methods.tables.samples import GLASS, SALES
-from mmdesk.methods.tables.steps import StepOptions, first_rows, row_numbers
+from mmdesk.methods.tables.steps import StepOptions, first_rows, row_listing
 from mmdesk.report import Reading, Report
 from mmdesk.report.notation import name_latex
 from mmdesk.tables import Column, unique_name
@@ -92,7 +92,7 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
             "The formula is undefined in {count} {count:row|rows}, as when dividing by 0, so the result is empty "
             "there: {count:row|rows} {rows}. iferror(…, 0) would put another value.",
             count=len(undefined_rows),
-            rows=row_numbers(undefined_rows),
+            rows=row_listing(inputs, undefined_rows),
         )
         inputs.warn("undefined_values", text)
 
@@ -105,7 +105,7 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
     shown = [column.renamed(f"→ {column.name}") for column in made.values()] if options.columns else made.values()
     left = "" if options.columns else f"{name_latex(next(iter(made)))} = "
     return Report(
-        {"columns": made, "undefined_rows": undefined_rows + 1},
+        {"columns": made, "undefined_rows": inputs.row_number(undefined_rows)},
         [
             Reading(reading),
             field.typeset(formula, parameters, left),

@@ -14,7 +14,7 @@ from mmdesk.methods.tables.row_formulas import field
 from mmdesk.methods.tables.row_formulas.equations import RowEquations
 from mmdesk.methods.tables.row_formulas.evaluator import Evaluator
 from mmdesk.methods.tables.samples import GLASS, SALES
-from mmdesk.methods.tables.steps import StepOptions, listed_rows, row_numbers, table_report
+from mmdesk.methods.tables.steps import StepOptions, listed_rows, row_listing, table_report
 from mmdesk.report import Block, Remark, Report
 from mmdesk.tables import Column
 
@@ -92,8 +92,8 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
     else:
         said = msg("Removed the {count} rows where {condition}.", condition=words, count=len(removed))
     columns = [table[name] for name in dict.fromkeys([*filter(None, [options.label]), *used])]
-    blocks = [shown, *listed_rows("removed", msg("Rows removed"), columns, removed), *links.blocks()]
-    data = {"removed_rows": removed + 1, "undecided": len(undecided)}
+    blocks = [shown, *listed_rows(inputs, "removed", msg("Rows removed"), columns, removed), *links.blocks()]
+    data = {"removed_rows": inputs.row_number(removed), "undecided": len(undecided)}
     return table_report(inputs, kept, sentences(said, directions), data, blocks)
 
 
@@ -111,7 +111,7 @@ def _warn(inputs: Inputs, options: Options, undecided: np.ndarray, kept: int) ->
             "The condition has no answer in {count} {count:row|rows}, for an empty cell or an undefined result: "
             "{count:row|rows} {rows}.",
             count=len(undecided),
-            rows=row_numbers(undecided),
+            rows=row_listing(inputs, undecided),
         )
         fate = msg("Such rows were removed.") if options.action == "keep" else msg("Such rows were kept.")
         inputs.warn("undecided_rows", sentences(text, fate))

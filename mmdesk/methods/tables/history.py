@@ -49,7 +49,7 @@ def read_history(inputs: Inputs, groups: np.ndarray, time: str | None, timeline:
             "Is a group column missing? Otherwise keep one row for each time.",
             time=time,
             value=cell_at(inputs.table[time or ""].cells, row),
-            row=row + 1,
+            row=inputs.row_number(row),
         )
         raise InputError(message, "time")
     return history

@@ -12,7 +12,7 @@ from mmdesk.i18n import Message, listing, msg, sentences
 from mmdesk.methods import Example, Inputs, Method, fields
 from mmdesk.methods.tables.history import group_codes, read_history, read_times, time_axis
 from mmdesk.methods.tables.samples import CITIES, SALES
-from mmdesk.methods.tables.steps import StepOptions, cell_at, first_rows, row_numbers
+from mmdesk.methods.tables.steps import StepOptions, cell_at, first_rows, row_listing
 from mmdesk.report import Axis, Block, Chart, Formula, Panel, Reading, Report
 from mmdesk.report.blocks import Remedy
 from mmdesk.report.marks import Line
@@ -109,7 +109,7 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
             "A time is missing from the series, which leaves {count:row|rows} {rows} without a result. "
             "To reach across such gaps, count steps in rows.",
             count=len(gaps),
-            rows=row_numbers(gaps),
+            rows=row_listing(inputs, gaps),
         )
         inputs.warn("time_gaps", text, Remedy(msg("Count steps in rows"), "lag", {"step": "row"}))
 
@@ -153,21 +153,23 @@ def _computed(inputs: Inputs, name: str, options: Options, history: core.History
     if options.method == "difference":
         return x - base
     if len(rows := np.flatnonzero((base == 0) & ~np.isnan(x))):
-        text = msg("Growth from 0 is undefined, so “{column}” has none in: {rows}.", column=name, rows=_named(rows))
+        text = msg(
+            "Growth from 0 is undefined, so “{column}” has none in: {rows}.", column=name, rows=_named(inputs, rows)
+        )
         inputs.warn("undefined_values", text)
     if len(rows := np.flatnonzero((base < 0) & ~np.isnan(x))):
         text = msg(
             "“{column}” grows from a negative value in: {rows}. The change is divided by its size, so a rise is "
             "positive.",
             column=name,
-            rows=_named(rows),
+            rows=_named(inputs, rows),
         )
         inputs.warn("negative_base", text)
     return (x - base) / np.where(base == 0, np.nan, np.abs(base))
 
 
-def _named(rows: np.ndarray) -> Message:
-    return msg("{count:row|rows} {rows}", count=len(rows), rows=row_numbers(rows))
+def _named(inputs: Inputs, rows: np.ndarray) -> Message:
+    return msg("{count:row|rows} {rows}", count=len(rows), rows=row_listing(inputs, rows))
 
 
 def _suffix(options: Options) -> Message:

@@ -63,8 +63,10 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
         )
     )
     result = table.take(np.delete(np.arange(table.row_count), removed))
-    blocks = [_sets_table(table, compared, rows, sets, is_kept, differing)] if len(rows) else []
-    return table_report(inputs, result, said, {"removed_rows": removed + 1, "conflicts": conflicts}, blocks)
+    blocks = [_sets_table(inputs, compared, rows, sets, is_kept, differing)] if len(rows) else []
+    return table_report(
+        inputs, result, said, {"removed_rows": inputs.row_number(removed), "conflicts": conflicts}, blocks
+    )
 
 
 def _duplicates(table: Table, names: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
@@ -82,15 +84,16 @@ def _duplicates(table: Table, names: Sequence[str]) -> tuple[np.ndarray, np.ndar
 
 
 def _sets_table(
-    table: Table,
+    inputs: Inputs,
     compared: Sequence[str],
     rows: np.ndarray,
     sets: np.ndarray,
     is_kept: np.ndarray,
     differing: Mapping[str, np.ndarray],
 ) -> TableBlock:
+    table = inputs.table
     shown = np.argsort(sets, kind="stable")[:LISTED_ROWS]
-    columns = [Cells(msg("Set", "duplicates"), sets[shown] + 1), Cells(ROW, rows[shown] + 1)]
+    columns = [Cells(msg("Set", "duplicates"), sets[shown] + 1), Cells(ROW, inputs.row_number(rows[shown]))]
     columns += [Cells(name, picked(table[name].cells, rows[shown]), "full") for name in compared[:_MOST_COLUMNS]]
     for name, differs in list(differing.items())[:_MOST_COLUMNS]:
         texts = kinds.as_text(picked(table[name].cells, rows[shown])).to_pylist()

@@ -69,7 +69,7 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
         msg("Sorted by {columns}. Ties keep their order, and empty cells go last.", columns=ways),
         msg("The first {top} were kept.", top=len(kept)) if len(kept) < len(order) else None,
     )
-    return table_report(inputs, inputs.table.take(kept), said, {"source_rows": kept + 1})
+    return table_report(inputs, inputs.table.take(kept), said, {"source_rows": inputs.row_number(kept)})
 
 
 def _key(inputs: Inputs, name: str, levels: list[str] | None) -> Any:
@@ -83,7 +83,7 @@ def _key(inputs: Inputs, name: str, levels: list[str] | None) -> Any:
             "so its decimals and negative numbers may be out of order.",
             column=name,
             cell=cell_at(column.cells, row),
-            row=row + 1,
+            row=inputs.row_number(row),
         )
         inputs.warn("sorted_as_text", text)
     return sort_key(column.cells)

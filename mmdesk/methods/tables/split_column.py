@@ -11,7 +11,7 @@ from mmdesk.i18n import listing, msg
 from mmdesk.methods import Example, Inputs, Method, fields
 from mmdesk.methods.tables.cell_fields import Texts
 from mmdesk.methods.tables.samples import CROPS
-from mmdesk.methods.tables.steps import StepOptions, check_size, first_rows, listed_rows, row_numbers
+from mmdesk.methods.tables.steps import StepOptions, check_size, first_rows, listed_rows, row_listing
 from mmdesk.report import Reading, Report
 from mmdesk.tables import Column, kinds, unique_name
 
@@ -75,7 +75,7 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
             "{count:row|rows} {rows}.",
             count=len(short),
             parts=parts,
-            rows=row_numbers(short),
+            rows=row_listing(inputs, short),
         )
         inputs.warn("uneven_parts", text)
     reading = msg(
@@ -86,8 +86,10 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
         names=listing(made),
     )
     shown = [source, *made.values()]
-    blocks = [first_rows(shown), *listed_rows("short", msg("Cells with fewer parts"), shown, short)]
-    return Report({"columns": made, "short_rows": short + 1}, [Reading(reading), *blocks], list(made.values()))
+    blocks = [first_rows(shown), *listed_rows(inputs, "short", msg("Cells with fewer parts"), shown, short)]
+    return Report(
+        {"columns": made, "short_rows": inputs.row_number(short)}, [Reading(reading), *blocks], list(made.values())
+    )
 
 
 def _part_count(options: Options, most: int) -> int:

@@ -98,13 +98,13 @@ def picked(cells: Any, rows: np.ndarray) -> Any:
 
 
 def listed_rows(
-    id: str, title: Text, columns: Sequence[Column], rows: np.ndarray, extra: Sequence[Cells] = ()
+    inputs: Inputs, id: str, title: Text, columns: Sequence[Column], rows: np.ndarray, extra: Sequence[Cells] = ()
 ) -> list[TableBlock]:
     """These rows of the input by their numbers, as far as a reader would follow."""
     if not len(rows):
         return []
     shown = rows[:LISTED_ROWS]
-    cells = [Cells(ROW, shown + 1), *cells_of(columns[:_SHOWN_COLUMNS], shown), *extra]
+    cells = [Cells(ROW, inputs.row_number(shown)), *cells_of(columns[:_SHOWN_COLUMNS], shown), *extra]
     return [TableBlock(id, title, cells, first_of(len(shown), len(rows)))]
 
 
@@ -112,9 +112,9 @@ def first_of(shown: int, total: int) -> Message | None:
     return msg("The first {shown} of {total} are shown.", shown=shown, total=total) if shown < total else None
 
 
-def row_numbers(rows: np.ndarray) -> Message:
+def row_listing(inputs: Inputs, rows: np.ndarray) -> Message:
     """Positions as a short list of row numbers."""
-    shown = (rows[:8] + 1).tolist()
+    shown = inputs.row_number(rows[:8]).tolist()
     return listing(shown) if len(rows) <= 8 else msg("{items} and {count} more", items=shown, count=len(rows) - 8)
 
 
