@@ -57,7 +57,8 @@ def _answer(request: bytes, transport: Transport, progress: Progress) -> bytes:
         function, arguments = transport.unpack(request)
         return transport.pack(Reply(function(*arguments, progress=progress)))
     except (InputError, Stopped) as expected:
-        error = expected
+        # Once Dask is loaded, a pickled error takes its traceback along, and a deep one cannot be pickled.
+        error = expected.with_traceback(None)
     except MemoryError:
         error = InputError(msg("This computer ran out of memory. Use fewer rows or columns, and try again."))
     except Exception:

@@ -12,6 +12,7 @@ from mmdesk import InputError
 from mmdesk.engine.child import JobFailed
 from mmdesk.engine.process import Engine
 from mmdesk.engine.progress import Progress, Stopped
+from mmdesk.methods.runner import run_method
 from tests.support import jobs
 
 
@@ -78,3 +79,11 @@ def test_the_child_ends_with_its_parent():
             return
         time.sleep(0.05)
     pytest.fail("the child outlived its parent")
+
+
+def test_a_deep_refusal_arrives_after_dask_was_loaded(engine):
+    engine.call(jobs.load, "distributed")
+    model = {"variables": "x >= 0", "objective": "min " + "(" * 51 + "x" + ")" * 51}
+
+    with pytest.raises(InputError, match="nested"):
+        engine.call(run_method, "linear_program", None, model)

@@ -144,7 +144,7 @@ def test_a_refusal_marks_the_place_and_says_what_to_do(text, parameters, marked,
 
     assert caught.value.span.text == marked
     assert said in str(caught.value)
-    copy = pickle.loads(pickle.dumps(caught.value))
+    copy = pickle.loads(pickle.dumps(caught.value.with_traceback(None)))
     assert isinstance(copy, InputError)
     assert str(copy) == str(caught.value)
 

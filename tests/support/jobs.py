@@ -1,5 +1,6 @@
 """Functions for the engine to run. Its child imports them from here."""
 
+import importlib
 import os
 import time
 
@@ -42,3 +43,7 @@ def hang(progress):
 
 def crash(progress):
     os._exit(1)
+
+
+def load(module, progress):
+    importlib.import_module(module)
