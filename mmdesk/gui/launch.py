@@ -1,5 +1,6 @@
 """Starts the application. The bare frame is painted first, and the rest is imported while the user sees it."""
 
+import gc
 import os
 import sys
 from collections.abc import Callable, Sequence
@@ -48,11 +49,14 @@ def open_window(paths: Sequence[Path]) -> int:
     frame.show()
     painted.exec()
 
+    gc.disable()  # What start-up makes is there to stay, so searching it for garbage only costs time.
     from mmdesk.gui.apology import catch_unexpected_errors
     from mmdesk.gui.workbench import Workbench
 
     catch_unexpected_errors(frame)
     workbench = Workbench(frame, preferences)
+    gc.freeze()
+    gc.enable()
     QTimer.singleShot(0, lambda: workbench.start(paths))
     try:
         return application.exec() if frame.isVisible() else 0

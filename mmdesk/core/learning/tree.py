@@ -113,5 +113,5 @@ class TreeModel(Model):
 
 def midpoint(low: float, high: float) -> float:
     """Of two adjacent floats the lower, since their mean may round up to the higher."""
-    middle = (low + high) / 2
-    return float(middle if middle < high else low)
+    middle = float(f"{(low + high) / 2:.15g}")  # 3.11 and 3.13 give 3.12, not 3.1199999999999997.
+    return float(middle if low <= middle < high else low)

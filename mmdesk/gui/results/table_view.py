@@ -10,7 +10,7 @@ from mmdesk.gui.sheet.model import Index
 from mmdesk.gui.theme import colors
 from mmdesk.gui.widgets import tip
 from mmdesk.report import Style, TableBlock
-from mmdesk.report.printing import PrintedTable
+from mmdesk.report.printing import PrintedTable, display_width
 
 _VISIBLE_ROWS = 15
 _MEASURED_ROWS = 40
@@ -28,6 +28,7 @@ class PrintedModel(QAbstractTableModel):
     def __init__(self, printed: PrintedTable, parent: QObject) -> None:
         super().__init__(parent)
         self.printed = printed
+        self.headers = printed.headers
 
     def rowCount(self, parent: Index = QModelIndex()) -> int:
         return self.printed.row_count
@@ -49,7 +50,7 @@ class PrintedModel(QAbstractTableModel):
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
         if role not in (_DISPLAY, _ALIGNMENT) or orientation == Qt.Orientation.Vertical:
             return None
-        return self.printed.headers[section] if role == _DISPLAY else self._alignment(section)
+        return self.headers[section] if role == _DISPLAY else self._alignment(section)
 
     def _alignment(self, column: int) -> Qt.AlignmentFlag:
         """Text that follows numbers is centered, or the two would read as one value."""
@@ -63,7 +64,8 @@ class ThreeLineTable(QTableView):
     def __init__(self, block: TableBlock, style: Style) -> None:
         super().__init__()
         self.printed = printed = PrintedTable(block, style)
-        self.setModel(PrintedModel(printed, self))
+        self._model = PrintedModel(printed, self)
+        self.setModel(self._model)
         self.setAccessibleName(style.say(block.title))
         ink = colors().text
         self.setStyleSheet(
@@ -79,7 +81,7 @@ class ThreeLineTable(QTableView):
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
         self.horizontalHeader().setSectionsClickable(False)
-        self._natural = [self._natural_width(column) for column in range(len(printed.headers))]
+        self._cell_widths = [self._cell_width(column) for column in range(len(printed.headers))]
         self._is_long = printed.row_count > _VISIBLE_ROWS + 3
         policy = Qt.ScrollBarPolicy
         self.setVerticalScrollBarPolicy(policy.ScrollBarAlwaysOn if self._is_long else policy.ScrollBarAlwaysOff)
@@ -90,20 +92,38 @@ class ThreeLineTable(QTableView):
         super().resizeEvent(event)
         self._fit(self.viewport().width())
 
-    def _natural_width(self, column: int) -> int:
+    def _cell_width(self, column: int) -> int:
         count = self.printed.row_count
         rows = {*range(min(count, _MEASURED_ROWS)), *range(max(count - 3, 0), count)}
         longest = sorted((self.printed.text(row, column) for row in rows), key=len)[-3:]
-        texts = [line for text in (self.printed.headers[column], *longest) for line in text[:300].split("\n")]
-        return max(map(self.fontMetrics().horizontalAdvance, texts)) + _PADDING
+        return max(map(self._text_width, longest), default=0)
+
+    def _text_width(self, text: str) -> int:
+        return max(map(self.fontMetrics().horizontalAdvance, text[:300].split("\n"))) + _PADDING
+
+    def _natural_widths(self, headers: list[str]) -> list[int]:
+        return list(map(max, self._cell_widths, map(self._text_width, headers)))
+
+    def _fit_headers(self, room: int) -> list[str]:
+        """Where the table would scroll, headers that are wider than their cells take two lines."""
+        headers = self.printed.headers
+        if sum(min(width, _WIDEST_COLUMN) for width in self._natural_widths(headers)) > room:
+            headers = [
+                _on_two_lines(header) if self._text_width(header) > width else header
+                for header, width in zip(headers, self._cell_widths, strict=True)
+            ]
+        self._model.headers = headers
+        self._model.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, len(headers) - 1)
+        return headers
 
     def _fit(self, room: int) -> None:
         """Spreads the columns over the width. Long text wraps, and what still does not fit scrolls."""
         if room == self._fitted_to:
             return
         self._fitted_to = room
-        widths = [min(width, _WIDEST_COLUMN) for width in self._natural]
-        wrapped = [index for index, width in enumerate(self._natural) if width > _WIDEST_COLUMN]
+        natural = self._natural_widths(self._fit_headers(room))
+        widths = [min(width, _WIDEST_COLUMN) for width in natural]
+        wrapped = [index for index, width in enumerate(natural) if width > _WIDEST_COLUMN]
         spare = room - sum(widths)
         growing = wrapped or (range(len(widths)) if spare > 0 else ())
         for index in growing:
@@ -111,7 +131,17 @@ class ThreeLineTable(QTableView):
         for index, width in enumerate(widths):
             self.setColumnWidth(index, width)
         for row in range(min(self.printed.row_count, _MEASURED_ROWS) if wrapped else 0):
-            self.setRowHeight(row, max(self.sizeHintForRow(row), self.verticalHeader().defaultSectionSize()))
+            self.setRowHeight(row, max(self.sizeHintForRow(row) + 6, self.verticalHeader().defaultSectionSize()))
         rows = sum(map(self.rowHeight, range(_VISIBLE_ROWS if self._is_long else self.printed.row_count)))
         scroll_bar = self.horizontalScrollBar().sizeHint().height() if sum(widths) > room else 0
         self.setFixedHeight(self.horizontalHeader().sizeHint().height() + rows + scroll_bar + 5)
+        self.updateGeometries()
+
+
+def _on_two_lines(header: str) -> str:
+    middle = len(header) // 2
+    if spaces := [place for place, character in enumerate(header) if character == " "]:
+        cut = min(spaces, key=lambda place: abs(place - middle))
+        return f"{header[:cut]}\n{header[cut + 1 :]}"
+    is_chinese = len(header) > 4 and display_width(header[middle - 1 : middle + 1]) == 4
+    return f"{header[:middle]}\n{header[middle:]}" if is_chinese else header

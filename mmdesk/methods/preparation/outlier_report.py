@@ -23,7 +23,7 @@ RULES = {
     "mad": msg("The median and MAD rule"),
     "grubbs": msg("Grubbs' test"),
 }
-_OUTLIERS = msg("Outliers")
+_OUTLIERS = msg("Outliers", "the values")
 _BOUNDS = {
     "iqr": r"Q_1 - t\left(Q_3 - Q_1\right) \leq x \leq Q_3 + t\left(Q_3 - Q_1\right)",
     "zscore": r"\left|x - \overline{x}\right| \leq t\,s",
@@ -55,7 +55,7 @@ def bounds_table(findings: Sequence[Finding], group: str | None, levels: Levels)
         Cells("n", counts),
         Cells(msg("Lower bound"), np.concatenate([each.fences.low for each in findings])),
         Cells(msg("Upper bound"), np.concatenate([each.fences.high for each in findings])),
-        Cells(_OUTLIERS, flagged),
+        Cells(msg("Outliers"), flagged),
         Cells(msg("Share flagged"), flagged / np.maximum(counts, 1), "percent"),
     ]
     return TableBlock("bounds", msg("Bounds and counts"), columns)

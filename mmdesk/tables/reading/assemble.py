@@ -52,7 +52,9 @@ def assemble(
         )
 
     def read(name: str) -> kinds.Reading:
-        return _read_column(name, named[name], choices, grid.decimal_comma)
+        reading = _read_column(name, named[name], choices, grid.decimal_comma)
+        pa.default_memory_pool().release_unused()  # Each thread's pool would keep its scratch memory.
+        return reading
 
     columns = []
     with ThreadPoolExecutor(min(4, pa.cpu_count())) as pool:

@@ -5,7 +5,6 @@ import csv
 import io
 import re
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import islice
 
@@ -23,7 +22,7 @@ from mmdesk.tables.reading.grid import Grid
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "gb18030", "cp1252"]
 _SNIFFED_LINES = 100
 _HEAD_BYTES = 4 << 20
-_BLOCK_BYTES = 4 << 20
+_BLOCK_BYTES = 2 << 20
 _SEPARATOR_HINT = re.compile(rb'"?sep=(.)"?\r?\n')
 _UNUSED_CHARACTER = "\x1f"
 
@@ -172,8 +171,10 @@ def _parse(content: bytes, delimiter: str, width: int, keep_blank_lines: bool, *
         return _parse(content, delimiter, width, keep_blank_lines, in_parallel=False)
     if odd_rows:
         columns = _with_odd_rows(columns, odd_rows, delimiter, keep_blank_lines)
-    with ThreadPoolExecutor(pa.cpu_count()) as pool:
-        return list(pool.map(trimmed, columns))
+    for position, column in enumerate(columns):
+        columns[position] = trimmed(column)
+    pa.default_memory_pool().release_unused()
+    return columns
 
 
 def _with_odd_rows(

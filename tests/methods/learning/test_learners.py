@@ -253,3 +253,9 @@ def test_equal_models_are_ranked_in_list_order_with_no_clear_winner():
 
     assert report.values["best"] == "linear"
     assert "no_clear_winner" in warning_codes(report)
+
+
+def test_a_threshold_is_the_midpoint_as_a_person_would_write_it():
+    data = {"x": [3.0, 3.05, 3.11, 3.13, 3.2, 3.3] * 3, "y": list("aaabbb") * 3}
+
+    assert mmdesk.run("decision_tree", data, target="y", features=["x"]).values["tree"]["threshold"] == 3.12
