@@ -1,23 +1,17 @@
 """How the window holds its frame rate: while a job runs, and on a million rows. Run it with a display."""
 
-import os
 import statistics
-import tempfile
 import time
 from itertools import pairwise
 
 from PySide6.QtCore import QEventLoop, Qt, QTimer
-from PySide6.QtWidgets import QApplication
 
-from mmdesk.gui.launch import Frame
-from mmdesk.gui.preferences import Preferences
-from mmdesk.gui.workbench import Workbench
 from mmdesk.i18n import msg
 from mmdesk.project.model import SourceTable
 from mmdesk.tables.reading import to_table
 from tests.benchmarks.data import mixed_frame
 from tests.benchmarks.harness import Figure, seconds
-from tests.support.gallery import pause
+from tests.support.gallery import pause, shown_workbench
 
 FRAME = 1 / 60
 
@@ -84,15 +78,7 @@ def on_a_million_rows(workbench):
 
 
 def measure():
-    with tempfile.TemporaryDirectory() as home:
-        os.environ["MMDESK_HOME"] = home
-        QApplication([])
-        workbench = Workbench(Frame(Preferences()), Preferences())
-        workbench.frame.resize(1366, 768)
-        workbench.frame.show()
+    with shown_workbench() as workbench:
         workbench.start()
-        try:
-            yield from during_a_job(workbench)
-            yield from on_a_million_rows(workbench)
-        finally:
-            workbench.shut_down()
+        yield from during_a_job(workbench)
+        yield from on_a_million_rows(workbench)

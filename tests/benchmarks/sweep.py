@@ -1,6 +1,5 @@
 """Every method and export, through a script, the command line and the window; and how time and memory grow."""
 
-import os
 import subprocess
 import sys
 import tempfile
@@ -13,15 +12,11 @@ from threading import Event, Thread
 
 import numpy as np
 import psutil
-from PySide6.QtWidgets import QApplication
 
 import mmdesk
-from mmdesk.gui.launch import Frame
-from mmdesk.gui.preferences import Preferences
-from mmdesk.gui.workbench import Workbench
 from mmdesk.methods.catalog import all_methods, find_method
 from tests.benchmarks.harness import Figure, seconds
-from tests.support.gallery import pause
+from tests.support.gallery import pause, shown_workbench
 
 SIZES = (1_000, 10_000)
 # A sort, or a wider search, adds a little to linear growth. Below the floor, a ratio is only noise.
@@ -88,12 +83,9 @@ def click_to_report(workbench, method):
 
 
 def examples():
-    QApplication([])
-    workbench = Workbench(Frame(Preferences()), Preferences())
-    workbench.frame.show()
-    workbench.start()
-    pause(5_000)
-    try:
+    with shown_workbench() as workbench:
+        workbench.start()
+        pause(5_000)
         for method in all_methods():
             table, options = example_of(method)
             script = seconds(partial(mmdesk.run, method.id, table, **options))
@@ -103,8 +95,6 @@ def examples():
             yield Figure(
                 f"{method.id}, seconds from click to report", click_to_report(workbench, method), detail=detail
             )
-    finally:
-        workbench.shut_down()
 
 
 def exports(folder):
@@ -117,10 +107,9 @@ def exports(folder):
 
 
 def measure():
-    with tempfile.TemporaryDirectory() as home:
-        os.environ["MMDESK_HOME"] = home
-        yield from examples()
-        yield from exports(Path(home))
+    yield from examples()
+    with tempfile.TemporaryDirectory() as folder:
+        yield from exports(Path(folder))
     # A process each, or memory that an earlier method freed would hide the next one's.
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
         yield from pool.map(growth, [method.id for method in all_methods() if method.table == "required"])

@@ -6,6 +6,7 @@ For each method and language it saves the window after running the example, with
 import os
 import sys
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 
 from PySide6.QtCore import QEventLoop, Qt, QTimer
@@ -25,6 +26,21 @@ def pause(milliseconds):
     loop = QEventLoop()
     QTimer.singleShot(milliseconds, loop.quit)
     loop.exec()
+
+
+@contextmanager
+def shown_workbench():
+    """The real window, with settings of its own."""
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["MMDESK_HOME"] = home
+        QApplication([])
+        workbench = Workbench(Frame(Preferences()), Preferences())
+        workbench.frame.resize(1366, 768)
+        workbench.frame.show()
+        try:
+            yield workbench
+        finally:
+            workbench.shut_down()
 
 
 def in_columns(pictures):
@@ -71,18 +87,12 @@ def photograph(workbench, name, target):
 
 def main(folder, *names):
     Path(folder).mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory() as home:
-        os.environ["MMDESK_HOME"] = home
-        QApplication([])
-        workbench = Workbench(Frame(Preferences()), Preferences())
-        workbench.frame.resize(1366, 768)
-        workbench.frame.show()
+    with shown_workbench() as workbench:
         for language in ("zh", "en"):
             workbench.change_preference("language", language)
             for name in names:
                 workbench.session.replace_project(workbench.session.blank_project())
                 photograph(workbench, name, Path(folder) / f"{name.replace(':', '-')}-{language}")
-        workbench.shut_down()
 
 
 if __name__ == "__main__":

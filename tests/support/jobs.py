@@ -47,3 +47,7 @@ def crash(progress):
 
 def load(module, progress):
     importlib.import_module(module)
+
+
+def allocate(size, progress):
+    return len(bytearray(size))
