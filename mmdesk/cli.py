@@ -7,11 +7,14 @@ import runpy
 import sys
 from pathlib import Path
 
+from mmdesk.engine.waiting import let_idle_threads_sleep
+
 COMMANDS = ("methods", "run", "show", "update", "export")
 
 
 def main() -> None:
     multiprocessing.freeze_support()
+    let_idle_threads_sleep()
     if sys.stdout is None:  # A Windows program with no console.
         sys.stdout = sys.stderr = Path(os.devnull).open("w", encoding="utf-8")  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):

@@ -17,6 +17,7 @@ from typing import Any
 
 from mmdesk.engine.progress import Progress, Stopped, Update
 from mmdesk.engine.transport import Transport
+from mmdesk.engine.waiting import let_idle_threads_sleep
 from mmdesk.errors import InputError
 from mmdesk.i18n import msg
 
@@ -37,6 +38,7 @@ class Reply:
 def serve(connection: Connection, stop_flag: Any, folder: Path, preload: Sequence[str]) -> None:
     threading.Thread(target=_exit_with_parent, args=(folder,), daemon=True).start()
     _yield_to_the_window()
+    let_idle_threads_sleep()
     for module in preload:
         if connection.poll():
             break  # A job is waiting; it imports what it needs.
