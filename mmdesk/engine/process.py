@@ -45,8 +45,9 @@ class Engine:
             self._kill()
             self._connection, far_end = self._context.Pipe()
             arguments = (far_end, self._stop_flag, self._folder, self._preload)
-            self._process = self._context.Process(target=serve, args=arguments, daemon=True)
-            self._process.start()
+            process = self._context.Process(target=serve, args=arguments, daemon=True)
+            process.start()
+            self._process = process
             far_end.close()
 
     def call(self, function: Callable[..., Any], *arguments: Any, progress: Progress = SILENT) -> Any:

@@ -119,7 +119,7 @@ def holder(layout: QLayout, role: str = "") -> QFrame:
 
 
 def clear(layout: QLayout) -> None:
-    while item := layout.takeAt(0):
+    while layout.count() and (item := layout.takeAt(0)):
         if widget := item.widget():
             widget.hide()
             widget.deleteLater()

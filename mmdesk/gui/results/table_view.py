@@ -15,7 +15,7 @@ from mmdesk.report.printing import PrintedTable, display_width
 _VISIBLE_ROWS = 15
 _MEASURED_ROWS = 40
 _WIDEST_COLUMN = 360
-_PADDING = 22
+_PADDING, _LEAST_PADDING = 22, 12
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _DISPLAY, _ALIGNMENT, _TOOL_TIP = (
@@ -125,9 +125,10 @@ class ThreeLineTable(QTableView):
         widths = [min(width, _WIDEST_COLUMN) for width in natural]
         wrapped = [index for index, width in enumerate(natural) if width > _WIDEST_COLUMN]
         spare = room - sum(widths)
-        growing = wrapped or (range(len(widths)) if spare > 0 else ())
-        for index in growing:
-            widths[index] = max(widths[index] + spare // len(growing), min(widths[index], 160))
+        for index in wrapped:
+            widths[index] = max(widths[index] + spare // len(wrapped), 160)
+        if not wrapped and spare // len(widths) >= _LEAST_PADDING - _PADDING:
+            widths = [width + spare // len(widths) for width in widths]
         for index, width in enumerate(widths):
             self.setColumnWidth(index, width)
         for row in range(min(self.printed.row_count, _MEASURED_ROWS) if wrapped else 0):
