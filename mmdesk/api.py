@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import pyarrow as pa
+
 from mmdesk.exports.documents import export_pages
 from mmdesk.exports.settings import Preset, Settings
 from mmdesk.i18n import DEFAULT_DECIMALS, Language, current_language
@@ -35,6 +37,7 @@ def read(
     """A file's table, read as the window reads it. What was decided is in `attrs["notes"]`."""
     choices = ImportChoices(sheet, encoding, separator, header_rows, cell_range, date_order, kinds or {})
     imported = read_file(Path(path), choices)
+    pa.default_memory_pool().release_unused()  # The cells' texts are gone, and pandas cannot use Arrow's free memory.
     frame = imported.table.to_pandas()
     frame.attrs["notes"] = [str(note) for note in (*imported.facts, *imported.notes)]
     return frame

@@ -39,7 +39,7 @@ def assemble(
     if layout.start == layout.stop:
         raise NoData
     bodies = [column[layout.start : layout.stop] for column in grid.columns]
-    if line_of_row and layout.header and not area:
+    if line_of_row and layout.header and not area and not any(row[-1] for row in layout.header):
         _refuse_shifted_cells(whole, layout, line_of_row)
 
     notes = list(layout.notes)
@@ -52,9 +52,7 @@ def assemble(
         )
 
     def read(name: str) -> kinds.Reading:
-        reading = _read_column(name, named[name], choices, grid.decimal_comma)
-        pa.default_memory_pool().release_unused()  # Each thread's pool would keep its scratch memory.
-        return reading
+        return _read_column(name, named[name], choices, grid.decimal_comma)
 
     columns = []
     with ThreadPoolExecutor(min(4, pa.cpu_count())) as pool:

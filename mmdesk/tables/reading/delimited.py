@@ -173,7 +173,6 @@ def _parse(content: bytes, delimiter: str, width: int, keep_blank_lines: bool, *
         columns = _with_odd_rows(columns, odd_rows, delimiter, keep_blank_lines)
     for position, column in enumerate(columns):
         columns[position] = trimmed(column)
-    pa.default_memory_pool().release_unused()
     return columns
 
 

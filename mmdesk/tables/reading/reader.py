@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -15,18 +16,36 @@ from mmdesk.tables.kinds import cell_text, read_values, reread
 from mmdesk.tables.reading import limits
 from mmdesk.tables.reading.assemble import NoData, assemble
 from mmdesk.tables.reading.choices import SEPARATORS, ImportChoices, Imported
-from mmdesk.tables.reading.delimited import TextFile
+from mmdesk.tables.reading.delimited import Line, TextFile
+from mmdesk.tables.reading.grid import Grid
 from mmdesk.tables.reading.workbook import SIGNATURES, Workbook
 from mmdesk.tables.snapshot import Column, Table, unique_name
 
 AUTOMATIC = ImportChoices()
 
 
+@dataclass(frozen=True)
+class _ParsedText:
+    """A text file without its bytes, which would take as much memory as its cells."""
+
+    path: Path
+    grid: Grid
+    encoding: str
+    separator: str
+
+    def line_of_row(self, row: int) -> Line:
+        return self._reopened.line_of_row(row)
+
+    @cached_property
+    def _reopened(self) -> TextFile:
+        return TextFile.decode(_content(self.path), self.encoding, self.separator)
+
+
 def read_file(path: Path, choices: ImportChoices = AUTOMATIC, progress: Progress = SILENT) -> Imported:
     """The sheet named in `choices`, else the first visible one that holds data."""
     choices.check()
     source = _open(path, choices)
-    if isinstance(source, TextFile):
+    if isinstance(source, _ParsedText):
         return _read_text(source, choices, progress)
     if choices.sheet is not None:
         return _read_sheet(source, choices, progress)
@@ -41,7 +60,7 @@ def read_file(path: Path, choices: ImportChoices = AUTOMATIC, progress: Progress
 def read_all(path: Path, progress: Progress = SILENT) -> list[Imported]:
     """Every visible sheet that holds data, or the one table of a text file."""
     source = _open(path, AUTOMATIC)
-    if isinstance(source, TextFile):
+    if isinstance(source, _ParsedText):
         return [_read_text(source, AUTOMATIC, progress)]
     found = []
     for index, sheet in enumerate(source.visible):
@@ -61,10 +80,10 @@ def read_all(path: Path, progress: Progress = SILENT) -> list[Imported]:
 def sheet_names(path: Path) -> tuple[str, ...]:
     """Empty for anything but a sound workbook."""
     try:
-        source = _open(path, AUTOMATIC)
+        data = _content(path)
+        return Workbook(data).sheets if data.startswith(SIGNATURES) else ()
     except InputError:
         return ()
-    return source.sheets if isinstance(source, Workbook) else ()
 
 
 def to_table(data: Any) -> Table:
@@ -98,7 +117,7 @@ def _column_from(name: str, values: Any) -> Column:
     return read_values(name, values.astype(object).where(values.notna(), None) if hasattr(values, "notna") else values)
 
 
-def _open(path: Path, choices: ImportChoices) -> Workbook | TextFile:
+def _content(path: Path) -> bytes:
     try:
         limits.check_file_size(path.stat().st_size)
         data = path.read_bytes()
@@ -109,18 +128,23 @@ def _open(path: Path, choices: ImportChoices) -> Workbook | TextFile:
         raise InputError(message) from error
     if not data or data.isspace():
         raise InputError(msg("“{name}” is empty. Check that it was saved or downloaded in full.", name=path.name))
+    return data
+
+
+def _open(path: Path, choices: ImportChoices) -> Workbook | _ParsedText:
+    data = _content(path)
     if data.startswith(SIGNATURES):
         return Workbook(data)
     if choices.sheet is not None:
         raise InputError(msg("“{name}” is a text file, which has no sheets. Leave the sheet out.", name=path.name))
-    return TextFile.decode(data, choices.encoding, choices.separator)
+    file = TextFile.decode(data, choices.encoding, choices.separator)
+    del data
+    return _ParsedText(path, file.grid(keep_blank_lines=bool(choices.cell_range)), file.encoding, file.separator)
 
 
-def _read_text(file: TextFile, choices: ImportChoices, progress: Progress) -> Imported:
-    progress.report(0.2)
-    table, notes = assemble(
-        file.grid(keep_blank_lines=bool(choices.cell_range)), choices, progress.part(0.5, 1), file.line_of_row
-    )
+def _read_text(file: _ParsedText, choices: ImportChoices, progress: Progress) -> Imported:
+    progress.report(0.5)
+    table, notes = assemble(file.grid, choices, progress.part(0.5, 1), file.line_of_row)
     fact = msg(
         "Encoding: {encoding}. Separator: {separator}.",
         encoding=file.encoding.upper(),
