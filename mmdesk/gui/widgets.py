@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction, QKeySequence, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -116,6 +116,14 @@ def holder(layout: QLayout, role: str = "") -> QFrame:
     frame.setProperty("role", role)
     frame.setLayout(layout)
     return frame
+
+
+def soon(owner: QWidget, act: Callable[[], Any]) -> None:
+    """On the event loop's next turn, if `owner` is still there. `QTimer.singleShot` may never let go of `act`."""
+    timer = QTimer(owner, singleShot=True)
+    timer.timeout.connect(lambda: act())
+    timer.timeout.connect(timer.deleteLater)
+    timer.start(0)
 
 
 def clear(layout: QLayout) -> None:

@@ -1,7 +1,9 @@
 """From a workbook to a ranked result and a saved chart, by clicks and keys."""
 
+import gc
 import os
 import signal
+import weakref
 
 import numpy as np
 import openpyxl
@@ -168,3 +170,13 @@ def test_an_unexpected_error_gives_an_apology_with_details_and_a_log(app):
     assert "lost key" in app.frame.findChild(QMessageBox).detailedText()
     assert app.notice().startswith("Sorry")
     assert "lost key" in (home() / "errors.log").read_text("utf-8")
+
+
+def test_a_replaced_report_is_freed(app):
+    app.run_example("gm11")
+    app.qtbot.waitUntil(lambda: app.desk.results.main.page_view.is_built)
+    replaced = weakref.ref(app.desk.results.main.page_view)
+
+    app.run()
+
+    app.qtbot.waitUntil(lambda: gc.collect() >= 0 and replaced() is None)

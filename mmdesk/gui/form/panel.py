@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QApplication, QScrollArea, QSizePolicy, QStackedWidget
 
 from mmdesk.errors import InputError
@@ -26,6 +26,7 @@ from mmdesk.gui.widgets import (
     link,
     popup_menu,
     row,
+    soon,
     stack,
 )
 from mmdesk.i18n import current_language, msg, tr
@@ -207,7 +208,7 @@ class FormPanel(QStackedWidget):
         self._scroll.setWidget(self.form)
         if in_place:
             self.form.fold.setChecked(was_unfolded)
-            QTimer.singleShot(0, self, partial(self._scroll.verticalScrollBar().setValue, scrolled))
+            soon(self, partial(self._scroll.verticalScrollBar().setValue, scrolled))
         self._summary.setText(str(self.method.summary))
         self._clear_refusal()
         self._show_heading()
@@ -305,7 +306,7 @@ class FormPanel(QStackedWidget):
         if self.form is None or self.method.id != step.method_id:
             self._session.failed.emit(error)
         elif beside_field := self.form.show_error(error):
-            QTimer.singleShot(0, beside_field, partial(self._scroll.ensureWidgetVisible, beside_field))
+            soon(beside_field, partial(self._scroll.ensureWidgetVisible, beside_field))
         else:
             self.error.setText(str(error))
             self.error.show()

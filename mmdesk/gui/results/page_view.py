@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QLayout, QScrollArea, QWidget
 
 from mmdesk.gui import dialogs
@@ -15,7 +15,7 @@ from mmdesk.gui.results.formula_view import FormulaView
 from mmdesk.gui.results.table_view import ThreeLineTable
 from mmdesk.gui.session import Session
 from mmdesk.gui.theme import suited_font
-from mmdesk.gui.widgets import STRETCH, banner, holder, label, link, row, stack, tool
+from mmdesk.gui.widgets import STRETCH, banner, holder, label, link, row, soon, stack, tool
 from mmdesk.i18n import Text, msg, tr
 from mmdesk.project import operations
 from mmdesk.project.next_steps import next_steps
@@ -67,7 +67,7 @@ class PageView(QScrollArea):
             self._body.insertWidget(self._body.count() - 1, self._block(block))
         del self._unbuilt[:count]
         if self._unbuilt:
-            QTimer.singleShot(0, self, self._build_some)
+            soon(self, self._build_some)
         elif (step := self._session.project.steps.get(self._item_id)) and (onward := next_steps(step)):
             self._body.insertLayout(
                 self._body.count() - 1, stack(label(tr("Next steps"), "caption"), *self._links(onward), spacing=0)

@@ -16,7 +16,7 @@ from mmdesk.gui.results.table_view import PrintedModel
 from mmdesk.gui.session import Session
 from mmdesk.gui.steps.pairing import pair_keys
 from mmdesk.gui.theme import colors, icon
-from mmdesk.gui.widgets import STRETCH, holder, label, link, row, stack, tip
+from mmdesk.gui.widgets import STRETCH, holder, label, link, row, soon, stack, tip
 from mmdesk.i18n import Text, current_language, sentences, tr
 from mmdesk.methods import Method
 from mmdesk.methods.tables.steps import StepOptions, unopened_table
@@ -101,7 +101,7 @@ class StepPreview(QWidget):
         def follow() -> None:
             self._restart()
             if unopened_table(method, form.options()) is not file_head:
-                QTimer.singleShot(0, form, partial(self._follow_file, method, form, on_other_columns))
+                soon(form, partial(self._follow_file, method, form, on_other_columns))
 
         if self._method:
             form.changed.connect(follow)

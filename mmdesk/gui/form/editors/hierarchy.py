@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QSize, Qt, QTimer, Signal
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QLineEdit, QTableWidgetItem, QTreeWidget, QTreeWidgetItem, QWidget
 
 from mmdesk.core import evaluation as core
@@ -12,7 +12,7 @@ from mmdesk.errors import InputError
 from mmdesk.gui.form.editor import Context, Editor, edits
 from mmdesk.gui.form.editors.matrix import MatrixGrid, enlarge_tool, split_names, typed_names
 from mmdesk.gui.theme import colors, icon
-from mmdesk.gui.widgets import STRETCH, Chooser, holder, label, link, row, stack, tip, tool
+from mmdesk.gui.widgets import STRETCH, Chooser, holder, label, link, row, soon, stack, tip, tool
 from mmdesk.i18n import render, sentences, tr
 from mmdesk.methods.evaluation.ahp import revision_sentence
 from mmdesk.methods.evaluation.hierarchy import Comparison, RandomIndex, compare
@@ -274,4 +274,4 @@ class HierarchyEditor(Editor):
         if name != path[-1]:
             # The tree cannot be built again while it is still handling the edit.
             rename = partial(self._draft.rename, path[-1], name)
-            QTimer.singleShot(0, self, partial(self._attempt, rename, (*path[:-1], name)))
+            soon(self, partial(self._attempt, rename, (*path[:-1], name)))
