@@ -48,6 +48,7 @@ _AFTER: dict[str, tuple[str, ...]] = {
     "evaluation": ("topsis", "critic_weight", "grey_relation"),
     "forecast": ("exponential_smoothing", "arima", "gm11"),
     "regression": ("linear_regression", "ridge_regression", "lasso_regression", "random_forest"),
+    "logistic_regression": ("compare_models", "decision_tree", "random_forest"),
     "multivariate": ("pca", "factor_analysis", "kmeans"),
     "learning": ("compare_models", "decision_tree", "random_forest"),
     "roc_curve": ("compare_models", "chart"),
