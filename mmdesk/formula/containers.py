@@ -8,9 +8,9 @@ from functools import cached_property
 import numpy as np
 
 from mmdesk.formula.expressions import Constant, Expression
+from mmdesk.formula.keys import key_text
 from mmdesk.i18n import full_number
 
-_KEY_FORMS = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {0x200B: None, 0xFEFF: None}
 _NUMERAL = re.compile(r"[+-]?\d+(\.\d+)?")
 _KEY_DECIMALS = 9
 
@@ -23,7 +23,7 @@ class Vocabulary:
         self._texts: list[str] = []
 
     def code(self, text: str) -> int:
-        key = " ".join(text.translate(_KEY_FORMS).split())
+        key = key_text(text)
         if key not in self._codes:
             self._codes[key] = len(self._texts)
             self._texts.append(" ".join(text.split()))

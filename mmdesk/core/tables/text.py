@@ -1,4 +1,4 @@
-"""Clean text, and the rule by which two texts are the same key."""
+"""Clean texts and keys, for whole Arrow columns."""
 
 from collections.abc import Callable
 from typing import Any
@@ -6,20 +6,10 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-_INVISIBLE = dict.fromkeys((0x200B, 0xFEFF))
-_NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
+from mmdesk.formula.keys import clean_text, key_text
+
 _UNCLEAN = r"^$|^ | $|  |[\t-\r\x1c-\x1f\x{85}\x{a0}\x{1680}\x{2000}-\x{200b}\x{2028}-\x{202f}\x{205f}\x{3000}\x{feff}]"
 _WIDE = r"[\x{ff01}-\x{ff5e}]"
-
-
-def clean_text(text: str) -> str:
-    """Without invisible characters or surrounding white space, and with inner runs as one space."""
-    return " ".join(text.translate(_INVISIBLE).split())
-
-
-def key_text(text: str) -> str:
-    """Clean, with full-width characters as their ASCII forms. Case and leading zeros stay."""
-    return clean_text(text).translate(_NARROW)
 
 
 def cleaned(texts: Any) -> Any:
