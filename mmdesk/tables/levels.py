@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from mmdesk.tables.kinds import as_text
@@ -18,11 +19,11 @@ class Levels:
 
     @classmethod
     def of(cls, cells: Cells) -> "Levels":
-        distinct = pc.unique(cells).drop_null()
+        encoded = pc.dictionary_encode(cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells)
+        distinct, codes = encoded.dictionary, encoded.indices
         if cells.type != "string":
-            distinct = distinct.sort()
-        codes = pc.fill_null(pc.index_in(cells, distinct), -1)
-        return cls(as_text(distinct).to_pylist(), np.asarray(codes, dtype=np.int64))
+            distinct, codes = distinct.sort(), pc.index_in(distinct, distinct.sort()).take(codes)
+        return cls(as_text(distinct).to_pylist(), np.asarray(pc.fill_null(codes, -1), dtype=np.int64))
 
     def __len__(self) -> int:
         return len(self.names)

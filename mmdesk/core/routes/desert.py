@@ -4,6 +4,7 @@ Money is the value and not a state: for each day and region, an array holds the 
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations, pairwise
 from typing import Literal
 
@@ -47,6 +48,19 @@ class Game:
             return fitting
         return np.minimum(fitting, np.ceil(self.base_use[day:].sum(axis=0) * max(self.factors.values())))
 
+    @cached_property
+    def stock_shape(self) -> tuple[int, ...]:
+        return tuple(self.most_boxes(0).astype(int) + 1)
+
+    @cached_property
+    def village_worth(self) -> np.ndarray:
+        """Of each (water, food)."""
+        return _by_boxes(self.village_factor * self.prices, self.stock_shape)
+
+    @cached_property
+    def is_too_heavy(self) -> np.ndarray:
+        return _by_boxes(self.masses, self.stock_shape) > self.load_limit + 1e-9
+
 
 @dataclass(frozen=True)
 class Day:
@@ -86,8 +100,7 @@ def memory_needed(game: Game) -> float:
 def cross_desert(game: Game, progress: Progress) -> Crossing | None:
     neighbors = _useful_neighbors(game)
     steps_to_end = shortest_paths(game.network, game.end).distances[0]
-    shape = tuple(game.most_boxes(0).astype(int) + 1)
-    money = {game.start: _affordable(game.money - _by_boxes(game.prices, shape), game)}
+    money = {game.start: _affordable(game.money - _by_boxes(game.prices, game.stock_shape), game)}
     traces: dict[tuple[int, int], _Trace] = {}
     best, arrival = -np.inf, None
     for day in progress.each(range(1, len(game.base_use) + 1)):
@@ -105,7 +118,10 @@ def cross_desert(game: Game, progress: Progress) -> Crossing | None:
 
 
 def _useful_neighbors(game: Game) -> dict[int, list[int]]:
-    """One shortest path between each pair of special regions is enough, since waiting costs no more than walking."""
+    """The regions from which each region is worth walking to.
+
+    One shortest path to each mine, village and the end is enough, since waiting costs no more than walking.
+    """
     network = game.network
     stops = sorted({game.start, *game.mines, *game.villages} - {game.end})
     # With edges at the end this long, a path passes through it only where there is no other.
@@ -113,11 +129,15 @@ def _useful_neighbors(game: Game) -> dict[int, list[int]]:
     detouring = Network.of(network.size, network.sources, network.targets, weights, directed=False)
     paths = {stop: shortest_paths(detouring, stop) for stop in stops}
     neighbors: dict[int, set[int]] = {game.start: set()}
+    goals = {*game.mines, *(game.villages - {game.start}), game.end}
     for first, last in combinations([*stops, game.end], 2):
         path = paths[first].to(last) or []
         for here, there in pairwise(path) if game.end not in path[:-1] else ():
-            neighbors.setdefault(here, set()).add(there)
-            neighbors.setdefault(there, set()).add(here)
+            to_here, to_there = neighbors.setdefault(here, set()), neighbors.setdefault(there, set())
+            if last in goals:
+                to_there.add(here)
+            if first in goals and last != game.end:
+                to_here.add(there)
     return {region: sorted(others) for region, others in neighbors.items()}
 
 
@@ -144,7 +164,7 @@ def _spend_day(
     )
     money, chosen = np.full(shape, -np.inf), np.zeros(shape, dtype=np.min_scalar_type(len(moves)))
     for number, left in offers.items():
-        part = np.s_[: left.shape[0], : left.shape[1]]
+        part = _corner(left)
         np.copyto(chosen[part], number, where=left > money[part])
         np.maximum(money[part], left, out=money[part])
     bought = None
@@ -159,7 +179,7 @@ def _spend_day(
 
 def _buy(money: np.ndarray, game: Game) -> tuple[np.ndarray, tuple[np.ndarray, np.ndarray]]:
     """Counted at village prices, buying keeps one's wealth, so the best is a running maximum along both axes."""
-    worth = _by_boxes(game.village_factor * game.prices, money.shape)
+    worth = game.village_worth[_corner(money)]
     wealth = money + worth
     with_water = np.maximum.accumulate(wealth, axis=0)
     with_both = np.maximum.accumulate(with_water, axis=1)
@@ -167,8 +187,11 @@ def _buy(money: np.ndarray, game: Game) -> tuple[np.ndarray, tuple[np.ndarray, n
 
 
 def _affordable(money: np.ndarray, game: Game) -> np.ndarray:
-    fits = _by_boxes(game.masses, money.shape) <= game.load_limit + 1e-9
-    return np.where(fits & (money > -_CENT), money, -np.inf)
+    return np.where(game.is_too_heavy[_corner(money)] | (money <= -_CENT), -np.inf, money)
+
+
+def _corner(smaller: np.ndarray) -> tuple[slice, slice]:
+    return np.s_[: smaller.shape[0], : smaller.shape[1]]
 
 
 def _by_boxes(per_box: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:

@@ -31,11 +31,13 @@ class Network:
         """Keeps the shortest of parallel edges."""
         if not directed:
             sources, targets = np.minimum(sources, targets), np.maximum(sources, targets)
-        order = np.lexsort((weights, targets, sources))
-        starts = np.flatnonzero(np.diff((sources * size + targets)[order], prepend=-1))
-        shortest, longest = order[starts], order[np.r_[starts[1:], len(order)] - 1]
-        differ = weights[longest] > weights[shortest]
-        return cls(size, sources[shortest], targets[shortest], weights[shortest], directed, differ)
+        pairs = sources * size + targets
+        order = np.argsort(pairs)
+        pairs, weights = pairs[order], weights[order]
+        starts = np.flatnonzero(np.diff(pairs, prepend=-1))
+        shortest, longest = np.minimum.reduceat(weights, starts), np.maximum.reduceat(weights, starts)
+        sources, targets = np.divmod(pairs[starts], size)
+        return cls(size, sources, targets, shortest, directed, longest > shortest)
 
     def matrix(self, weights: np.ndarray | None = None) -> sparse.csr_array:
         """An explicit zero in it is an edge."""

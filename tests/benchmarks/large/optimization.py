@@ -75,5 +75,6 @@ CASES = [
     Case("shortest_path", 100_000, "edges", lambda edges: roads(edges, start="0", end="7")),
     Case("shortest_path", 800, "edges", roads, most_growth=150, variant="all pairs"),
     Case("dynamic_program", 365, "stages", inventory),
-    Case("desert_crossing", 30, "days", desert),
+    # The recursion has 17 times the states (338 and 20 million): in 30 days, most stocks are out of reach or of no use.
+    Case("desert_crossing", 30, "days", desert, most_growth=2 * 17),
 ]
