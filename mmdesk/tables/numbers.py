@@ -81,15 +81,18 @@ def shows_decimal_comma(texts: Cells) -> bool:
 
 
 def may_group_by_points(texts: Cells) -> bool:
-    """Whether every number could be written as in `2.189` for 2189, or `1.200,5`, and some have a point."""
+    """Whether every number could be written as in `2.189` for 2189, or `1.200,5`."""
 
     def fits(cells: Cells) -> bool:
         with_digits = cells.filter(pc.match_substring_regex(cells, r"\d"))
         return pc.all(pc.match_substring_regex(with_digits, _GROUPED_BY_POINTS), min_count=0).as_py()
 
-    if not fits(texts[:_GLANCED_CELLS]):
-        return False
-    return bool(pc.any(pc.match_substring_regex(texts, r"\d\.\d")).as_py()) and fits(texts)
+    return fits(texts[:_GLANCED_CELLS]) and fits(texts)
+
+
+def has_mark(texts: Cells, mark: str) -> bool:
+    """Whether a number among them is written with this comma or point."""
+    return bool(pc.any(pc.match_substring_regex(narrowed(texts), rf"\d[{mark}]|[{mark}]\d")).as_py())
 
 
 def typed_form(number: float) -> str:

@@ -3,6 +3,7 @@ from datetime import datetime
 
 import openpyxl
 import pandas as pd
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -12,6 +13,7 @@ from mmdesk.exports.documents import export_table
 from mmdesk.tables import Table
 from mmdesk.tables.kinds import read_values
 from mmdesk.tables.reading import limits, read_all, read_file
+from mmdesk.tables.splicing import write_texts
 
 CLEAN = "城市,日期,产量\n北原,2024-03-15,1200.5\n南湾,2024-03-16,7\n东港,2024-03-17,-3\n"
 CLEAN_CELLS = {
@@ -96,6 +98,14 @@ def test_points_that_may_mark_thousands_are_not_read_as_decimals(read_text):
     }
     assert notes(frame).count("may mark thousands") == 2
     assert cells(read_text("a;b\n2.189;1\n3.125;2\n", "utf-8"))["a"] == [2.189, 3.125]
+
+
+def test_editing_a_cell_does_not_turn_points_that_may_mark_thousands_into_decimals(tmp_path):
+    (tmp_path / "a.csv").write_text("rate;people\n0,5;2.189\n1,5;950\n")
+
+    edited = write_texts(read_file(tmp_path / "a.csv").table["people"], 1, pa.array(["951"]))
+
+    assert edited.cells.to_pylist() == ["2.189", "951"]
 
 
 def test_a_clean_file_needs_no_note(tmp_path):

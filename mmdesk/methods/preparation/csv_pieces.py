@@ -17,6 +17,7 @@ import pyarrow.compute as pc
 from mmdesk.errors import InputError
 from mmdesk.i18n import Message, listing, msg
 from mmdesk.tables import Column, Table, kinds
+from mmdesk.tables.numbers import shows_decimal_comma
 from mmdesk.tables.reading.assemble import NoData, named_columns
 from mmdesk.tables.reading.delimited import TextFile
 from mmdesk.tables.reading.layout import find_layout
@@ -39,6 +40,7 @@ class Layout:
     """Of the header, if there is one."""
     encoding: str | None
     """None while nothing but ASCII was seen."""
+    shows_decimal_comma: bool
 
     @property
     def decimal_comma(self) -> bool:
@@ -181,6 +183,7 @@ def _examined(path: Path, modified: int, size: int) -> CsvFile:
         {name: place_of[id(body)] for name, body in named.items()},
         max((text.line_of_row(row).field_count for row in header_rows), default=None),
         None if lines.isascii() and not is_utf16 else text.encoding,
+        grid.decimal_comma and any(map(shows_decimal_comma, bodies)),
     )
     head = Table.of(
         Column.of(name, kinds.infer(name, body[:_HEAD_ROWS], decimal_comma=layout.decimal_comma, explain=False).cells)

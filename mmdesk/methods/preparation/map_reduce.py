@@ -70,9 +70,12 @@ def reduce_files(
         mapped, blocks = _one_pass(files, plan, styles, block_bytes, workers, progress)
         styles = mapped.styles
         if mapped.partial is not None:
-            if not any(map(block_kinds.is_ambiguous, styles.values())):
+            ambiguous = [name for name, each in styles.items() if block_kinds.is_ambiguous(each)]
+            if not ambiguous:
                 return mapped.partial, blocks
-            styles = {name: ONLY_TEXT if block_kinds.is_ambiguous(each) else each for name, each in styles.items()}
+            for name in (name for name in ambiguous if name in plan.numeric):
+                raise block_kinds.unclear_points(name)
+            styles = {**styles, **dict.fromkeys(ambiguous, ONLY_TEXT)}
         for name in plan.numeric:
             if not styles[name] & NUMBER_STYLES:
                 raise block_kinds.mixed_numbers(name)
@@ -112,7 +115,7 @@ def _map_piece(plan: Plan, assumed: Mapping[str, str], piece: Piece) -> Mapped:
     comma, cells, styles = piece.layout.decimal_comma, {}, {}
     with blamed_on(piece.layout.file_name):
         for name in plan.used:
-            cells[name], styles[name] = block_kinds.read_in(assumed[name], texts[name], decimal_comma=comma)
+            cells[name], styles[name] = block_kinds.read_in(assumed[name], texts[name], piece.layout)
             if name in plan.numeric and not styles[name] & NUMBER_STYLES:
                 raise block_kinds.not_numbers(name, texts[name], piece.place, decimal_comma=comma)
             if name in plan.numeric:

@@ -11,7 +11,7 @@ from mmdesk.engine.progress import SILENT, Progress
 from mmdesk.errors import InputError
 from mmdesk.i18n import Message, listing, msg
 from mmdesk.tables import kinds
-from mmdesk.tables.numbers import Cells, may_group_by_points, shows_decimal_comma
+from mmdesk.tables.numbers import Cells, has_mark, may_group_by_points, shows_decimal_comma
 from mmdesk.tables.reading import limits
 from mmdesk.tables.reading.choices import ImportChoices
 from mmdesk.tables.reading.delimited import Line
@@ -52,17 +52,21 @@ def assemble(
             msg("The table has no column “{name}”. Its columns are: {names}.", name=name, names=listing(named))
         )
 
-    has_decimal_commas = grid.decimal_comma and any(map(shows_decimal_comma, bodies))
+    pointed = set()
+    if grid.decimal_comma and any(map(shows_decimal_comma, bodies)):
+        pointed = {name for name, body in named.items() if may_group_by_points(body) and has_mark(body, ".")}
 
     def read(name: str) -> kinds.Reading:
-        if has_decimal_commas and name not in choices.kinds and may_group_by_points(named[name]):
+        if name in pointed and name not in choices.kinds:
             return _kept_for_its_points(name, named[name])
         return _read_column(name, named[name], choices, grid.decimal_comma)
 
     columns = []
     with column_threads() as pool:
         for name, reading in zip(progress.each(list(named)), pool.map(read, named), strict=True):
-            columns.append(replace(Column.of(name, reading.cells), kind_is_chosen=name in choices.kinds))
+            # An edit would otherwise give the column its kind afresh, and read those points as decimal marks.
+            is_fixed = name in choices.kinds or name in pointed
+            columns.append(replace(Column.of(name, reading.cells), kind_is_chosen=is_fixed))
             notes += reading.notes
     return Table.of(columns), [*notes, *_observations(columns, grid.is_text_file)]
 
@@ -125,7 +129,7 @@ def _read_column(name: str, texts: Cells, choices: ImportChoices, decimal_comma:
 def _kept_for_its_points(name: str, texts: Cells) -> kinds.Reading:
     note = msg(
         "“{column}” stays text: this file writes decimals with commas, so its points may mark thousands. "
-        "If they do, remove them with Find and replace. If not, set the column to Number.",
+        "If they do, remove them with Find and replace. Then set the column to Number.",
         column=name,
     )
     return kinds.Reading(texts, (note,))

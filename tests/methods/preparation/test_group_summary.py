@@ -85,6 +85,12 @@ FILES = {
     "late Chinese": ("k,v\n" + lines(lambda row: f"{'x' * 900},{row}") + "水生根茎类和食用菌的销量,1\n" * 9, "gb18030"),
     "line breaks in quotes": ("k,v\n" + lines(lambda row: f'"a\n""{row % 2}"",\nb",{row}\n5" pipe,2'), "utf-8"),
     "semicolons": ("k;v\n" + lines(lambda row: f"x{row % 2};{row},5"), "utf-16"),
+    "points beside decimal commas": ("k;v\n" + lines(lambda row: f"{'2.180' if row > 300 else 950};{row},5"), "utf-8"),
+    "points that mark no thousands": (
+        "k;v\n" + lines(lambda row: f"{'2.50' if row > 300 else '2.180'};{row},5"),
+        "utf-8",
+    ),
+    "commas, then points": ("k;v\n" + lines(lambda row: f"{'2.50' if row > 300 else '2,5'};{row}"), "utf-8"),
     "percents and short lines": ("k,v\r\n" + lines(lambda row: f"x,{row}%\r" if row % 9 else "y\r"), "utf-8"),
     "a late day of the month": ("k,v\n" + lines(lambda row: f"1/2/2023,{row}") + "25/2/2023,1\n", "utf-8"),
     "dates in either order": ("k,v\n" + lines(lambda row: f"1/{row % 2 + 2}/2023,{row}"), "utf-8"),
@@ -103,6 +109,13 @@ def test_a_file_read_in_blocks_equals_the_file_opened(case, tmp_path):
     assert streamed["blocks"] > 1
     assert_same_table(streamed, summary(tmp_path / "a.csv", **options))
     assert_same_table(streamed, summary(tmp_path / "?.csv", **options))
+
+
+def test_points_that_may_mark_thousands_are_not_summed_as_decimals(tmp_path):
+    (tmp_path / "a.csv").write_text("k;v\n" + lines(lambda row: f"0,5;{'2.189' if row > 300 else 950}"))
+
+    with pytest.raises(InputError, match="“v” has numbers with points"):
+        summary(tmp_path / "a.csv", columns=["v"], engine="dask", block_mb=0.0005)
 
 
 @pytest.mark.parametrize(
