@@ -82,11 +82,15 @@ class Arma:
     spreads: np.ndarray
     converged: bool = True
     is_held: bool = False
-    """Its ordinary MA roots were kept away from the unit circle, where the likelihood is higher still."""
+    """Its MA roots were kept away from the unit circle, where the likelihood is higher still."""
 
     @property
     def sigma2(self) -> float:
         return float(self.errors @ self.errors) / len(self.errors)
+
+    @property
+    def smallest_ma_root(self) -> float:
+        return min(self.terms.smallest_roots(self.coefficients)[1::2])
 
     @property
     def log_likelihood(self) -> float:
@@ -152,9 +156,10 @@ def maximize(
         return evaluate(w, terms, start)
 
     def coefficients_of(free: np.ndarray) -> np.ndarray:
-        coefficients, ma = _stationary(terms, free), terms.parts[1]
+        coefficients = _stationary(terms, free)
         if is_held:
-            coefficients[ma] = _held_off(coefficients[ma])
+            for part, lag in zip(terms.parts[1::2], (1, terms.period), strict=True):
+                coefficients[part] = _held_off(coefficients[part], _HELD_INVERSE_ROOT**lag)
         return coefficients
 
     def scaled_errors(free: np.ndarray) -> np.ndarray:
@@ -168,7 +173,9 @@ def maximize(
     coefficients = coefficients_of(free)
     for part in terms.parts[1::2]:
         coefficients[part] = _invertible(coefficients[part])
-    return replace(evaluate(w, terms, coefficients), converged=converged, is_held=is_held)
+    model = evaluate(w, terms, coefficients)
+    is_at_limit = math.isclose(model.smallest_ma_root * _HELD_INVERSE_ROOT, 1, rel_tol=1e-6)
+    return replace(model, converged=converged, is_held=is_held and is_at_limit)
 
 
 def standard_errors(w: np.ndarray, model: Arma) -> np.ndarray | None:
@@ -300,7 +307,9 @@ def _invertible(theta: np.ndarray) -> np.ndarray:
     return np.poly(roots).real[1:]
 
 
-def _held_off(theta: np.ndarray) -> np.ndarray:
+def _held_off(theta: np.ndarray, largest_inverse_root: float) -> np.ndarray:
     """With every root that is too near the unit circle, or inside it, moved out just past `SMALLEST_ROOT`."""
+    if len(theta) < 2:
+        return theta.clip(-largest_inverse_root, largest_inverse_root)
     roots = _inverse_roots(theta)
-    return np.poly(roots / np.maximum(np.abs(roots) / _HELD_INVERSE_ROOT, 1)).real[1:]
+    return np.poly(roots / np.maximum(np.abs(roots) / largest_inverse_root, 1)).real[1:]

@@ -101,29 +101,34 @@ def fit_given(w: np.ndarray, candidates: list[Terms], progress: Progress) -> Fit
 def search_orders(w: np.ndarray, limits: Limits, progress: Progress) -> Fits:
     """The best model has no root under `SMALLEST_ROOT`, unless a typed seasonal order leaves no such model.
 
-    One difference too many gives w an MA root of 1, so that every model with the MA term that would undo it is
-    skipped. Where that costs decisively, a second search holds such roots at the limit instead.
+    One difference too many, or a seasonal one of a season that never changes, gives w an MA root of 1, so that every
+    model with the MA term that would undo it is skipped. Where that costs decisively, a second search holds such
+    roots at the limit instead.
     """
-    plain = _Stepwise(w, limits, progress.part(0, 0.7), holds_roots=False)
+    rough_fits: dict[Terms, Arma] = {}
+    plain = _Stepwise(w, limits, rough_fits, progress.part(0, 0.7), holds_roots=False)
     plain.search()
     if not plain.aicc:
         return fit_given(w, [replace(limits.usual(0, 0), constant=each) for each in limits.constants], progress)
     if plain.lowest_skipped > plain.lowest_aicc - _DECISIVE:
         return plain
-    holding = _Stepwise(w, limits, progress.part(0.7, 1), holds_roots=True)
+    holding = _Stepwise(w, limits, rough_fits, progress.part(0.7, 1), holds_roots=True)
     holding.search(plain.best)
     return holding if holding.lowest_aicc < plain.lowest_aicc - _DECISIVE else plain
 
 
 class _Stepwise(Fits):
-    def __init__(self, w: np.ndarray, limits: Limits, progress: Progress, *, holds_roots: bool) -> None:
+    def __init__(
+        self, w: np.ndarray, limits: Limits, rough_fits: dict[Terms, Arma], progress: Progress, *, holds_roots: bool
+    ) -> None:
         super().__init__(w)
         self._limits = limits
+        self._rough_fits = rough_fits
         self._progress = progress
         self._holds_roots = holds_roots
         self._seen: set[Terms] = set()
         self.lowest_skipped = math.inf
-        """The AICc of the best model that was skipped for its ordinary MA roots."""
+        """The AICc of the best model that was skipped for its MA roots."""
 
     def search(self, *promising: Terms) -> None:
         """From the best of a few usual models, moves to any better neighbor until there is none."""
@@ -144,17 +149,31 @@ class _Stepwise(Fits):
             return False
         self._seen.add(terms)
         self._progress.report(len(self._seen) / (len(self._seen) + 10))
-        w, record = self.scaled(terms)[0], self.lowest_aicc
+        record, tolerance = self.lowest_aicc, 1e-3 / len(self.w)
         with suppress(np.linalg.LinAlgError):
-            start = arma.conditional_estimate(w, terms)
-            is_screened = len(w) > _SCREENED_ABOVE
-            if not is_screened or self.aicc_of(arma.evaluate(w, terms, start)) <= record + _SCREENING_MARGIN:
-                self._admit(arma.maximize(w, terms, start, 1e-3 / len(w)), 1e-3 / len(w))
+            if model := self._rough_fit(terms, tolerance):
+                self._admit(model, tolerance)
         return self.lowest_aicc < record
+
+    def _rough_fit(self, terms: Terms, tolerance: float) -> Arma | None:
+        """With its roots free. None for a model of a long series that is clearly behind."""
+        if terms in self._rough_fits:
+            return self._rough_fits[terms]
+        w = self.scaled(terms)[0]
+        start = arma.conditional_estimate(w, terms)
+        if len(w) > _SCREENED_ABOVE:
+            screened = arma.evaluate(w, terms, start)
+            if self.aicc_of(screened) > self.lowest_aicc + _SCREENING_MARGIN:
+                return None
+            # The climb to a root on the unit circle is the longest of all, and its end would be ruled out.
+            if screened.smallest_ma_root < SMALLEST_ROOT:
+                return screened
+        self._rough_fits[terms] = arma.maximize(w, terms, start, tolerance)
+        return self._rough_fits[terms]
 
     def _admit(self, model: Arma, tolerance: float) -> None:
         terms = model.terms
-        if terms.smallest_roots(model.coefficients)[1] < SMALLEST_ROOT:
+        if model.smallest_ma_root < SMALLEST_ROOT:
             self.lowest_skipped = min(self.lowest_skipped, self.aicc_of(model))
             if self._holds_roots:
                 model = arma.maximize(self.scaled(terms)[0], terms, model.coefficients, tolerance, is_held=True)
@@ -169,4 +188,5 @@ class _Stepwise(Fits):
             del self.aicc[terms]
             with suppress(np.linalg.LinAlgError):
                 rough = self.models.pop(terms)
-                self._admit(arma.maximize(self.scaled(terms)[0], terms, rough.coefficients), 1e-10)
+                w = self.scaled(terms)[0]
+                self._admit(arma.maximize(w, terms, rough.coefficients, is_held=rough.is_held), 1e-10)

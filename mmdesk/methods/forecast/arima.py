@@ -184,7 +184,10 @@ def _model_sentence(model: core.Arima, options: Options) -> Message:
     name = arima_report.model_name(model.terms, model.differencing)
     if not model.sigma2:
         return msg("The series follows {model} exactly.", model=name)
-    held = msg("Its MA part is held at the edge of what is allowed, a sign of one difference too many.")
+    held = msg(
+        "Its MA part is held at the edge of what is allowed, "
+        "a sign of one difference too many, or of a season that never changes."
+    )
     return sentences(
         msg("The model of its logarithm is {model}.", model=name)
         if options.log

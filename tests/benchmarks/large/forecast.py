@@ -19,7 +19,6 @@ CASES = [
     Case("markov_chain", 100_000, "points", seasonal(state_count=5)),
     Case("exponential_smoothing", 1_000, "points", seasonal(period=12), variant="ets"),
     Case("exponential_smoothing", 10_000, "points", seasonal(family="brown", brown_order=3), variant="brown"),
-    # One likelihood is linear in the points, but a longer series supports more models, with longer climbs.
-    Case("arima", 1_000, "points", seasonal(period=12), most_growth=40),
+    Case("arima", 1_000, "points", seasonal(period=12)),
     Case("neural_forecast", 1_000, "points", seasonal(period=12)),
 ]

@@ -127,3 +127,14 @@ def test_one_difference_too_many_is_undone_by_a_root_held_at_the_limit():
     assert values["log_likelihood"] == pytest.approx(theirs.loglike(list(values["coefficients"].values())))
     assert values["aicc"] < arima(x, period=12, order=[3, 1, 0], seasonal_order=[1, 0, 0]).values["aicc"] - 10
     assert "one difference too many" in str(report.blocks[0].text)
+
+
+def test_a_season_that_never_changes_is_forecast_about_as_well_as_by_the_true_model():
+    n, horizon = 480, 48
+    season = 5 * np.sin(np.arange(n + horizon) * np.pi / 6)
+    x = season[:n] + np.random.default_rng(3).normal(size=n)
+    values = arima(x, period=12, horizon=horizon).values
+
+    # Without the seasonal MA term, the forecast would carry on the noise of the last years: an error of about 0.7.
+    assert values["seasonal_order"][1:] == [1, 1]
+    assert np.sqrt(np.mean((np.array(values["forecast"]) - season[n:]) ** 2)) < 0.35
