@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import mmap
 import pickle
 import sys
 import uuid
@@ -20,15 +21,23 @@ Parcel = list[memoryview]
 def send(connection: Connection, parcel: Parcel) -> None:
     connection.send([part.nbytes for part in parcel])
     for part in parcel:
-        connection.send_bytes(part)
+        for piece in _pieces(part):
+            connection.send_bytes(piece)
 
 
 def receive(connection: Connection) -> Parcel:
     parcel = []
     for size in connection.recv():
-        parcel.append(memoryview(bytearray(size)))
-        connection.recv_bytes_into(parcel[-1])
+        # A bytearray is filled with zeros first, under the interpreter lock.
+        parcel.append(memoryview(bytearray(size) if size < _LARGE_BYTES else mmap.mmap(-1, size)))
+        for piece in _pieces(parcel[-1]):
+            connection.recv_bytes_into(piece)
     return parcel
+
+
+def _pieces(part: memoryview) -> list[memoryview]:
+    """Each is copied under the interpreter lock, which the window must get back soon."""
+    return [part[start : start + _LARGE_BYTES] for start in range(0, part.nbytes, _LARGE_BYTES)]
 
 
 class Transport:
@@ -55,7 +64,7 @@ class Transport:
 
     def unpack(self, parcel: Parcel) -> Any:
         body, *arrays = parcel
-        unpickler = _Unpickler(_SharingReader(body), buffers=arrays)
+        unpickler = _Unpickler(io.BufferedReader(_SharingReader(body), _LOOSE_BYTES), buffers=arrays)
         unpickler.transport = self
         return unpickler.load()
 
@@ -103,10 +112,19 @@ class Transport:
                 (self._folder / name).unlink()
 
 
-class _SharingReader(io.BytesIO):
-    def read(self, size: int | None = -1) -> bytes:
-        """Unpickling holds the interpreter lock until some Python code runs, which this is, once in 64 KB."""
-        return super().read(size)
+class _SharingReader(io.RawIOBase):
+    """Unpickling holds the interpreter lock until some Python code runs, which this is, once in 64 KB."""
+
+    def __init__(self, body: memoryview) -> None:
+        self._unread = body
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        count = min(len(buffer), len(self._unread), _LOOSE_BYTES)
+        buffer[:count], self._unread = self._unread[:count], self._unread[count:]
+        return count
 
 
 class _Pickler(pickle.Pickler):

@@ -6,8 +6,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+import pyarrow as pa
+
 from mmdesk.i18n import Message, Text, msg
 from mmdesk.report.chart import Chart
+
+_LONGEST_LIST = 2_000
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,13 @@ class Cells:
     """
     bold: Any = None
     """A mask by row."""
+
+    def __post_init__(self) -> None:
+        # A long list would stall the window as it arrives, object by object.
+        if isinstance(self.values, list) and len(self.values) > _LONGEST_LIST:
+            kinds = set(map(type, self.values)) - {type(None)}
+            if kinds in ({str}, {float}):
+                object.__setattr__(self, "values", pa.array(self.values))
 
 
 @dataclass(frozen=True)

@@ -156,7 +156,9 @@ def _fill_in(workbench, method_id, data, options):
     def opened(value):
         if not isinstance(value, pd.DataFrame | Table):
             return value
-        source = SourceTable(f"data {len(session.project.tables)}", to_table(value))
+        # A table of a DataFrame holds on to it, which no table in the window does.
+        table = Table.of({column.name: column.cells for column in to_table(value).columns})
+        source = SourceTable(f"data {len(session.project.tables)}", table)
         session.add_table(msg("New table"), source)
         return TableLink(source.id)
 
