@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime, time
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.styles import Font
@@ -48,18 +50,22 @@ def write_pages(path: Path, pages: Sequence[Page], settings: Settings, progress:
     for _, block in tables:
         _check_size(block.row_count, len(block.columns))
     names = distinct_names((say(block.title) for _, block in tables), _SHEET_NAME_LENGTH)
+    ends = np.cumsum([0, *(block.row_count * len(block.columns) + 1 for _, block in tables)])
+    shares = [progress.part(start, end) for start, end in pairwise(ends / ends[-1])]
     with _workbook(path) as book:
-        for (page, block), name in zip(progress.each(tables), names, strict=True):
+        for (page, block), name, share in zip(tables, names, shares, strict=True):
             printed = PrintedTable(block, settings.style)
             notice = say(OUT_OF_DATE) if page.is_out_of_date else None
             first_rows = [printed.headers, *printed.rows(_MEASURED_ROWS)]
             widths = [max(map(display_width, column)) for column in zip(*first_rows, strict=True)]
-            _add_sheet(book, name, printed.headers, widths, _report_rows(block, printed), notice)
+            footnote = [[], [say(msg("Note: {note}", note=block.note))]] if block.note else []
+            rows = chain(_report_rows(block, printed, share), footnote)
+            _add_sheet(book, name, printed.headers, widths, rows, notice)
 
 
-def _report_rows(block: TableBlock, printed: PrintedTable) -> Iterator[list[Any]]:
+def _report_rows(block: TableBlock, printed: PrintedTable, progress: Progress) -> Iterator[list[Any]]:
     shares = [index for index, cells in enumerate(block.columns) if cells.format == "percent"]
-    for row in range(block.row_count):
+    for row in progress.each(range(block.row_count)):
         values: list[Any] = [printed.value(row, column) for column in range(len(block.columns))]
         for column in shares:
             if isinstance(values[column], float):

@@ -158,6 +158,15 @@ def test_excel_keeps_every_digit(tmp_path):
     assert sheet["B3"].number_format == "0.00%"
 
 
+@pytest.mark.parametrize(("language", "footnote"), [("en", "Note: p < 0.05"), ("zh", "注：p < 0.05")])
+def test_a_note_stands_under_its_table_in_excel_and_is_no_data_when_reopened(language, footnote, tmp_path):
+    page = Page("t", [TableBlock("t", "t", [Cells("x", [1, 2]), Cells("y", [3, 4])], "p < 0.05")])
+    path = export_pages(tmp_path / "a.xlsx", [page], Settings(Style(language)))
+
+    assert openpyxl.load_workbook(path)["t"]["A5"].value == footnote
+    assert mmdesk.read(path).to_dict("list") == {"x": [1, 2], "y": [3, 4]}
+
+
 @pytest.mark.parametrize(("suffix", "dpi"), [(".png", 300), (".tiff", 600)])
 def test_a_picture_has_the_chosen_size_and_resolution(suffix, dpi, tmp_path):
     chart, edits = example_report("topsis").charts[0], ChartEdits(width_cm=7.62, height_cm=5.08)
