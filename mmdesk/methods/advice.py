@@ -136,9 +136,10 @@ def _group(answer: str, shape: Shape) -> Iterator[Advice]:
             "hierarchical_clustering", msg("Its tree shows how the groups nest, best with up to about 60 rows.")
         )
         compact = Advice("kmeans", msg("It finds compact groups quickly, and suggests how many."))
-        yield from (
-            (nested, compact) if 0 < shape.rows <= 60 else (compact, nested) if shape.rows <= 10_000 else (compact,)
-        )
+        if 0 < shape.rows <= 60:
+            yield from (nested, compact)
+        else:
+            yield from (compact, nested) if shape.rows <= 10_000 else (compact,)
         yield Advice("dbscan", msg("It finds groups of any shape, and sets outliers aside."))
 
 

@@ -110,9 +110,8 @@ def _summary_table(summary: dict[str, list[Any]]) -> list[TableBlock]:
 def _forecasts(done: Sequence[tuple[Run, Report]]) -> dict[str, list[Any]]:
     by_run = [dict(zip(report.data["future_time"], report.data["forecast"], strict=True)) for _, report in done]
     times = sorted({time for forecast in by_run for time in forecast}, key=lambda time: (isinstance(time, str), time))
-    columns: dict[str, list[Any]] = {
-        "time": times if len(set(map(type, times)) - {int, float}) != 1 else list(map(str, times))
-    }
+    has_labels = any(isinstance(time, str) for time in times)
+    columns: dict[str, list[Any]] = {"time": list(map(str, times)) if has_labels else times}
     for (run, _), forecast in zip(done, by_run, strict=True):
         columns[unique_name(run.name, columns)] = [forecast.get(time) for time in times]
     return columns

@@ -64,10 +64,9 @@ def run_each(
     done, failed = [], {}
     for index, run in enumerate(runs):
         progress.report(index / len(runs))
+        share = progress.part(index / len(runs), (index + 1) / len(runs))
         try:
-            done.append(
-                (run, run_one(run.inputs, run.options, progress.part(index / len(runs), (index + 1) / len(runs))))
-            )
+            done.append((run, run_one(run.inputs, run.options, share)))
         except InputError as error:
             failed[run.name] = error
     if not done:

@@ -144,9 +144,8 @@ def _compound(node: syntax.Node, depth: int) -> str:
             return sign + formula_latex(node.operand, depth + isinstance(node.operand, syntax.Unary))
         case syntax.Power():
             base = formula_latex(node.base, depth + 1)
-            if (("^" in base or "'" in base) and not isinstance(node.base, syntax.Group)) or _is_big_operator(
-                node.base
-            ):
+            has_superscript = ("^" in base or "'" in base) and not isinstance(node.base, syntax.Group)
+            if has_superscript or _is_big_operator(node.base):
                 base = _in_parentheses(base)
             return f"{base}^{{{formula_latex(_bare(node.exponent), depth + 1)}}}"
     assert isinstance(node, syntax.Chain)

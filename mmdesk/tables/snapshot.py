@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import secrets
 from collections.abc import Container, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -36,10 +35,8 @@ def new_id() -> str:
 def new_row_ids(count: int) -> pa.ChunkedArray:
     """Ids that no other table has, so that a computed column can never land on a stranger's row."""
     first = secrets.randbits(62)
-    # In a buffer of Arrow's: its memory is ready for use, and converting an array would import pandas at start-up.
-    side = math.isqrt(count) + 1
-    ids, steps = pa.allocate_buffer(8 * side * side), np.arange(side, dtype=np.int64)
-    np.add.outer(first + side * steps, steps, out=np.frombuffer(ids, np.int64).reshape(side, side))
+    # By way of its buffer, since converting an array would import pandas at start-up.
+    ids = pa.py_buffer(np.arange(first, first + count, dtype=np.int64))
     return pa.chunked_array([pa.Array.from_buffers(pa.int64(), count, [None, ids])], pa.int64())
 
 

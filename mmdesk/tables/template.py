@@ -15,7 +15,7 @@ from mmdesk.errors import InputError
 from mmdesk.i18n import listing, msg
 from mmdesk.tables.kinds import cell_text
 from mmdesk.tables.numbers import typed_form
-from mmdesk.tables.reading.choices import ImportChoices
+from mmdesk.tables.reading.choices import CellRange
 from mmdesk.tables.reading.workbook import Workbook
 
 Place = tuple[int, int]
@@ -131,8 +131,7 @@ def _by_position(parent: Any, position_of: Any) -> dict[int, Any]:
 
 
 def _place(reference: str) -> Place:
-    area = ImportChoices(cell_range=f"{reference}:{reference}").area(0)
-    assert area is not None
+    area = CellRange.parse(f"{reference}:{reference}")
     return area.top, area.left
 
 

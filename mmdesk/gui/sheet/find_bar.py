@@ -90,9 +90,8 @@ class FindBar(QWidget):
             self.outcome.setText(tr("Not found"))
             return
         here, width = self._view.currentIndex(), len(table.columns)
-        place = int(np.searchsorted(found, here.row() * width + min(here.column(), width - 1), side="right")) % len(
-            found
-        )
+        current = here.row() * width + min(here.column(), width - 1)
+        place = int(np.searchsorted(found, current, side="right")) % len(found)
         self._view.go_to(*divmod(int(found[place]), width))
         self.outcome.setText(tr("{number} of {count}", number=place + 1, count=len(found)))
 

@@ -57,7 +57,8 @@ class SheetModel(QAbstractTableModel):
         rows = self.filled_rows + (0 if sheet.own_columns is None else SPARE_ROWS)
         columns = len(sheet.table.columns) + SPARE_COLUMNS * sheet.can_grow_sideways
         self._editable = columns if sheet.can_grow_sideways else sheet.own_columns or 0
-        self._resize(rows, columns)
+        self._set_row_count(rows)
+        self._set_column_count(columns)
 
     def column(self, index: int) -> Column | None:
         columns = self.sheet.table.columns
@@ -110,21 +111,25 @@ class SheetModel(QAbstractTableModel):
         column = self.column(section)
         return str(section + 1) if orientation == Qt.Orientation.Vertical else column.name if column else ""
 
-    def _resize(self, rows: int, columns: int) -> None:
-        root = QModelIndex()
-        if rows != self._rows:
-            grows = rows > self._rows
-            (self.beginInsertRows if grows else self.beginRemoveRows)(
-                root, min(rows, self._rows), max(rows, self._rows) - 1
-            )
+    def _set_row_count(self, rows: int) -> None:
+        if rows > self._rows:
+            self.beginInsertRows(QModelIndex(), self._rows, rows - 1)
             self._rows = rows
-            (self.endInsertRows if grows else self.endRemoveRows)()
-        if columns != self._columns:
-            grows = columns > self._columns
-            first, last = min(columns, self._columns), max(columns, self._columns) - 1
-            (self.beginInsertColumns if grows else self.beginRemoveColumns)(root, first, last)
+            self.endInsertRows()
+        elif rows < self._rows:
+            self.beginRemoveRows(QModelIndex(), rows, self._rows - 1)
+            self._rows = rows
+            self.endRemoveRows()
+
+    def _set_column_count(self, columns: int) -> None:
+        if columns > self._columns:
+            self.beginInsertColumns(QModelIndex(), self._columns, columns - 1)
             self._columns = columns
-            (self.endInsertColumns if grows else self.endRemoveColumns)()
+            self.endInsertColumns()
+        elif columns < self._columns:
+            self.beginRemoveColumns(QModelIndex(), columns, self._columns - 1)
+            self._columns = columns
+            self.endRemoveColumns()
 
     def _keep_overview(self, version: str, overview: Overview) -> None:
         if shiboken6.isValid(self) and version in self._overviews:

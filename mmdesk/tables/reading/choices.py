@@ -22,6 +22,15 @@ class CellRange:
     bottom: int
     right: int
 
+    @classmethod
+    def parse(cls, text: str, row_count: int = 0) -> "CellRange":
+        """From a range such as `B3:F20`. `B3:F` runs to the last of `row_count` rows."""
+        match = _RANGE.fullmatch(text.strip().upper())
+        if not match:
+            raise InputError(msg("“{text}” is not a cell range. Write it like B3:F20.", text=text))
+        left, top, right, bottom = match.groups()
+        return cls(int(top) - 1, _column_number(left) - 1, int(bottom or row_count), _column_number(right))
+
 
 @dataclass(frozen=True)
 class ImportChoices:
@@ -46,13 +55,7 @@ class ImportChoices:
             raise InputError(msg("A column's kind must be one of: {choices}.", choices=list(KIND_NAMES)))
 
     def area(self, row_count: int) -> CellRange | None:
-        if not self.cell_range:
-            return None
-        match = _RANGE.fullmatch(self.cell_range.strip().upper())
-        if not match:
-            raise InputError(msg("“{text}” is not a cell range. Write it like B3:F20.", text=self.cell_range))
-        left, top, right, bottom = match.groups()
-        return CellRange(int(top) - 1, _column_number(left) - 1, int(bottom or row_count), _column_number(right))
+        return CellRange.parse(self.cell_range, row_count) if self.cell_range else None
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from mmdesk.i18n import listing, msg
 from mmdesk.tables.kinds import as_typed, cell_text, trimmed
 from mmdesk.tables.numbers import Cells
 from mmdesk.tables.reading import limits, ods
-from mmdesk.tables.reading.choices import CellRange, ImportChoices
+from mmdesk.tables.reading.choices import CellRange
 from mmdesk.tables.reading.grid import Grid
 
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -80,7 +80,7 @@ def _check_extent(archive: zipfile.ZipFile, name: str) -> None:
     """The reader allocates the whole rectangle around the filled cells, so one stray cell can ask for gigabytes."""
     with archive.open(name) as part:
         declared = _DIMENSION.search(part.read(4096))
-    area = ImportChoices(cell_range=declared[1].decode()).area(0) if declared else None
+    area = CellRange.parse(declared[1].decode()) if declared else None
     if area and area.bottom * area.right <= limits.MAX_WORKBOOK_CELLS:
         return
     if area is None and archive.getinfo(name).file_size > limits.MEGABYTE:
@@ -88,8 +88,7 @@ def _check_extent(archive: zipfile.ZipFile, name: str) -> None:
     cells = _FILLED_CELL.findall(archive.read(name))  # Mere formatting also stretches the declared range.
     if cells:
         last_column = max({letters for letters, _ in cells}, key=lambda letters: (len(letters), letters))
-        area = ImportChoices(cell_range=f"A1:{last_column.decode()}{int(cells[-1][1])}").area(0)
-        assert area is not None
+        area = CellRange.parse(f"A1:{last_column.decode()}{int(cells[-1][1])}")
         limits.check_span(area.bottom, area.right, limits.MAX_WORKBOOK_CELLS)
 
 

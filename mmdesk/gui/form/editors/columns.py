@@ -55,10 +55,9 @@ class TickList(QListWidget):
         if clicked >= 0:
             start = last if last >= 0 and event.modifiers() & Qt.KeyboardModifier.ShiftModifier else clicked
             self.setCurrentRow(clicked)
-            is_ticked = self.item(start).checkState() == Qt.CheckState.Checked
-            self.ticked.emit(
-                self.shown(range(min(start, clicked), max(start, clicked) + 1)), is_ticked != (start == clicked)
-            )
+            was_ticked = self.item(start).checkState() == Qt.CheckState.Checked
+            names = self.shown(range(min(start, clicked), max(start, clicked) + 1))
+            self.ticked.emit(names, not was_ticked if start == clicked else was_ticked)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.mousePressEvent(event)
