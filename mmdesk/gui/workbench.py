@@ -82,11 +82,12 @@ class Workbench(QObject):
             session.restyle(language=session.preferences.report_language)
         old = self.desk
         old.remember_layout()
-        draft, tab = old.form.draft(), old.tabs.currentIndex()
+        draft, tab, marked = old.form.draft(), old.tabs.currentIndex(), old.project_list.currentRow()
         self.menus.remove()
         self._build()
         self.desk.form.restore(draft)
         self.desk.tabs.setCurrentIndex(tab)
+        self.desk.project_list.setCurrentRow(marked)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if not isinstance(event, QDropEvent):

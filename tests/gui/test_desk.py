@@ -143,6 +143,7 @@ def test_the_window_and_the_report_have_their_own_languages(app):
     app.menu("View", "语言", "中文")
     assert (app.desk.form.run_button.text(), app.form.options()["horizon"]) == ("重新运行", 7)
     assert "is forecast at" in app.visible_text(app.desk.results)
+    assert "GM(1,1)" in app.desk.project_list.currentItem().text()
 
     app.menu("报告", "报告语言", "中文")
     assert "的预测值" in app.visible_text(app.desk.results)

@@ -124,3 +124,16 @@ def test_larger_text_clips_no_button(app):
 )
 def test_search_puts_the_closest_name_first(query, first):
     assert search(query, entries())[0].id == first
+
+
+def test_the_start_page_offers_the_project_that_was_just_left(app, tmp_path):
+    app.run_example("gm11")
+    app.save_as(tmp_path / "growth.mmdesk")
+    app.menu("File", "Save as")
+    app.settle()
+    app.menu("File", "New project")
+
+    app.click("growth.mmdesk")
+    app.settle()
+
+    assert app.step.method_id == "gm11"

@@ -1,6 +1,7 @@
 """The Data tab: the sheet, with a tab for each table."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import pyarrow.compute as pc
 import shiboken6
@@ -20,7 +21,7 @@ from mmdesk.gui.sheet.model import Sheet, SheetModel
 from mmdesk.gui.sheet.notices import Notices
 from mmdesk.gui.sheet.view import SheetView
 from mmdesk.gui.start_page import start_page
-from mmdesk.gui.widgets import STRETCH, holder, no_mnemonic, popup_menu, row, stack, tool
+from mmdesk.gui.widgets import STRETCH, clear, holder, no_mnemonic, popup_menu, row, stack, tool
 from mmdesk.i18n import format_number, tr
 from mmdesk.project.freshness import is_out_of_date
 from mmdesk.project.views import owners
@@ -51,7 +52,9 @@ class DataPane(QWidget):
         tab_row = row(self.tabs, tool("mdi6.plus", tr("New table"), opening.new_table), STRETCH)
         self._pages = QStackedWidget()
         self._pages.setMinimumHeight(_LEAST_HEIGHT)  # Else the start page's height would count under the bars too.
-        self._pages.addWidget(start_page(opening, saving, session.preferences))
+        self._start = stack()
+        self._make_start_page = partial(start_page, opening, saving, session.preferences)
+        self._pages.addWidget(holder(self._start))
         self._pages.addWidget(holder(stack(self.find_bar, self.view, tab_row, spacing=0)))
         layout = stack(self.notices, self._pages, spacing=0)
         layout.setStretch(1, 1)
@@ -70,6 +73,9 @@ class DataPane(QWidget):
         session = self._session
         project, table = session.project, session.table
         self._show_tabs()
+        if table is None and (self._pages.currentIndex() or not self._start.count()):
+            clear(self._start)  # The recent files have changed since it was last seen.
+            self._start.addWidget(self._make_start_page())
         self._pages.setCurrentIndex(int(table is not None))
         source = project.source(session.table_id)
         makers = owners(project, session.table_id)
