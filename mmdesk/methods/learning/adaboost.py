@@ -8,12 +8,13 @@ from mmdesk.core import learning as core
 from mmdesk.engine.progress import Progress
 from mmdesk.i18n import msg
 from mmdesk.methods import Example, Inputs, Method, fields
-from mmdesk.methods.learning import samples, score_blocks, tree_blocks
+from mmdesk.methods.learning import samples, score_blocks
 from mmdesk.methods.learning.options import LEARNING_RATE, MAX_DEPTH, ROUNDS, LearnerOptions
 from mmdesk.methods.learning.problem import Problem
 from mmdesk.methods.learning.recipe import Recipe
 from mmdesk.methods.learning.study import study_of
 from mmdesk.methods.learning.study_report import study_report
+from mmdesk.methods.learning.tree_rules import condition
 from mmdesk.report import Block, Cells, Report, TableBlock
 
 _ROUNDS_LISTED = 10
@@ -50,35 +51,27 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
         remark = msg("The first tree was no better than chance, so the model names the commonest class.")
         return study_report(study, [], {"rounds_run": 0, "round_errors": [], "round_weights": []}, remark)
     weights = np.where(model.errors > 0, model.weights, np.nan) if classifies else None
-
-    def error(actual: np.ndarray, predicted: core.Predicted) -> float:
-        return (
-            float(np.mean(actual != predicted.values))
-            if classifies
-            else core.number_metrics(actual, predicted.values).rmse
-        )
-
     measure = score_blocks.ERROR_RATE if classifies else "RMSE"
     blocks: list[Block] = [
-        score_blocks.learning_curve(study, msg("Error by round"), measure, error),
+        score_blocks.learning_curve(study, msg("Error by round"), measure, _error),
         _round_table(study.problem, model, weights),
     ]
-    values = {"rounds_run": len(model.trees), "round_errors": model.errors, "round_weights": weights}
-    ended_early = len(model.trees) < options.rounds
-    return study_report(
-        study,
-        blocks,
-        values,
-        msg("Boosting ended after round {count}.", count=len(model.trees)) if ended_early else None,
-    )
+    rounds = len(model.trees)
+    values = {"rounds_run": rounds, "round_errors": model.errors, "round_weights": weights}
+    early_end = msg("Boosting ended after round {count}.", count=rounds) if rounds < options.rounds else None
+    return study_report(study, blocks, values, early_end)
+
+
+def _error(actual: np.ndarray, predicted: core.Predicted) -> float:
+    if predicted.scores is None:
+        return core.number_metrics(actual, predicted.values).rmse
+    return float(np.mean(actual != predicted.values))
 
 
 def _round_table(problem: Problem, model: core.AdaBoostModel, weights: np.ndarray | None) -> TableBlock:
     count = min(len(model.trees), _ROUNDS_LISTED)
     tests = [model.first_test(index) for index in range(count)]
-    splits = [
-        test and tree_blocks.condition(problem, [(test, "=" if test.threshold is None else "<=")]) for test in tests
-    ]
+    splits = [test and condition(problem, [(test, "=" if test.threshold is None else "<=")]) for test in tests]
     cells = [
         Cells(msg("Round", "boosting"), np.arange(1, count + 1)),
         Cells(msg("First split"), splits),

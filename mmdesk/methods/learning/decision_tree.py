@@ -7,14 +7,17 @@ import numpy as np
 from mmdesk.core import learning as core
 from mmdesk.engine.progress import Progress
 from mmdesk.errors import InputError
-from mmdesk.i18n import Message, msg, sentences
+from mmdesk.i18n import Message, msg
 from mmdesk.methods import Example, Inputs, Method, fields
-from mmdesk.methods.learning import samples, tree_blocks
+from mmdesk.methods.learning import samples
 from mmdesk.methods.learning.options import FEATURE, MAX_DEPTH, MIN_LEAF, LearnerOptions
 from mmdesk.methods.learning.problem import Problem
 from mmdesk.methods.learning.recipe import Recipe
 from mmdesk.methods.learning.study import study_of
 from mmdesk.methods.learning.study_report import study_report
+from mmdesk.methods.learning.tree_chart import tree_chart
+from mmdesk.methods.learning.tree_rules import Rules
+from mmdesk.methods.learning.tree_values import tree_values
 from mmdesk.report import Block, Cells, Report, TableBlock
 
 ALGORITHMS = {
@@ -65,24 +68,20 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
     study = study_of(inputs, options, recipe(options), progress)
     problem = study.problem
     root, scores = study.model.root, study.model.root_scores
-    rules = [(tree_blocks.condition(problem, path), leaf) for path, leaf in root.paths()]
+    rules = Rules.of(problem, root)
     values = {
-        **tree_blocks.tree_values(problem, root),
-        "rules": [
-            {"condition": condition, "prediction": problem.target.cell(leaf.prediction), "n": leaf.n}
-            for condition, leaf in rules
-        ],
+        **tree_values(problem, root),
+        "rules": rules.values(),
         "root_scores": None if scores is None else {problem.features[index].name: scores[index] for index in scores},
     }
-    blocks: list[Block] = [
-        tree_blocks.tree_chart(
-            problem, root, lambda leaf: Message("{answer}", {"answer": problem.target.said(leaf.prediction)})
-        ),
-        _rule_table(problem, rules),
-    ]
+
+    def answer(leaf: core.TreeNode) -> Message:
+        return Message("{answer}", {"answer": problem.target.said(leaf.prediction)})
+
+    blocks: list[Block] = [tree_chart(problem, root, answer), rules.table()]
     if scores:
         blocks.append(_gain_table(problem, scores))
-    return study_report(study, blocks, values, _shape(problem, root, len(rules)))
+    return study_report(study, blocks, values, _shape(problem, root, len(rules.leaves)))
 
 
 def _refuse_amounts(inputs: Inputs, options: Options) -> None:
@@ -106,28 +105,6 @@ def _shape(problem: Problem, root: core.TreeNode, leaves: int) -> Message:
         return msg("No split was worth making, so the tree is a single leaf.")
     first = problem.features[root.test.feature].name
     return msg("The tree has {leaves} leaves, and splits first on “{feature}”.", leaves=leaves, feature=first)
-
-
-def _rule_table(problem: Problem, rules: list[tuple[Message, core.TreeNode]]) -> TableBlock:
-    leaves = [leaf for _, leaf in rules]
-    cells = [
-        Cells(msg("IF"), [condition for condition, _ in rules]),
-        Cells(
-            msg("THEN “{target}” is", target=problem.target.name),
-            [problem.target.said(leaf.prediction) for leaf in leaves],
-        ),
-        Cells(msg("Rows covered"), np.array([leaf.n for leaf in leaves]).round(1), "full"),
-    ]
-    if problem.target.classes:
-        shares = [leaf.shares.max() for leaf in leaves if leaf.shares is not None]
-        cells.append(Cells(msg("Share correct"), shares, "percent"))
-    else:
-        cells.append(Cells("RMSE", [leaf.rmse for leaf in leaves]))
-    is_shared = any(leaf.n != round(leaf.n) for leaf in leaves)
-    sharing = msg("A row with an empty cell is shared among the branches.") if is_shared else None
-    return TableBlock(
-        "rules", msg("The tree as rules"), cells, sentences(msg("Counted on the training rows."), sharing)
-    )
 
 
 def _gain_table(problem: Problem, scores: dict[int, core.Gain]) -> TableBlock:

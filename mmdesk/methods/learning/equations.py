@@ -1,4 +1,4 @@
-"""A linear equation in the features, as a line of a formula and as a table."""
+"""A linear equation in the features, as values, as a line of a formula and as a table."""
 
 from __future__ import annotations
 
@@ -10,6 +10,10 @@ from mmdesk.methods.learning.problem import Problem
 from mmdesk.report import Cells, TableBlock, latex
 
 MOST_TERMS_WRITTEN = 5
+
+
+def coefficient_values(problem: Problem, equation: core.Equation) -> dict[str, float]:
+    return dict(zip(map(problem.term_name, equation.terms), equation.coefficients.tolist(), strict=True))
 
 
 def equation_line(problem: Problem, left: str, equation: core.Equation) -> str:

@@ -6,12 +6,15 @@ from mmdesk.core import learning as core
 from mmdesk.engine.progress import Progress
 from mmdesk.i18n import Message, msg
 from mmdesk.methods import Example, Inputs, Method, fields
-from mmdesk.methods.learning import samples, tree_blocks
+from mmdesk.methods.learning import samples
 from mmdesk.methods.learning.equations import MOST_TERMS_WRITTEN, coefficient_table, equation_line
 from mmdesk.methods.learning.options import MAX_DEPTH, MIN_LEAF, LearnerOptions, target_field
 from mmdesk.methods.learning.recipe import Recipe
 from mmdesk.methods.learning.study import Study, study_of
 from mmdesk.methods.learning.study_report import study_report
+from mmdesk.methods.learning.tree_chart import tree_chart
+from mmdesk.methods.learning.tree_rules import condition
+from mmdesk.methods.learning.tree_values import tree_values
 from mmdesk.report import Axis, Block, Cells, Chart, Formula, Panel, Report, TableBlock
 from mmdesk.report.marks import Line, Mark, Points
 
@@ -41,12 +44,12 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
     names = {id(leaf): msg("Model {number}", number=number) for number, leaf in enumerate(leaves, start=1)}
     ranges = [
         Cells(msg("Model"), list(names.values())),
-        Cells(msg("Applies to"), [tree_blocks.condition(problem, path) for path in paths]),
+        Cells(msg("Applies to"), [condition(problem, path) for path in paths]),
         Cells(msg("Rows covered"), [leaf.n for leaf in leaves]),
         Cells(msg("Training RMSE"), [leaf.rmse for leaf in leaves]),
     ]
     blocks: list[Block] = [
-        tree_blocks.tree_chart(problem, root, lambda leaf: names[id(leaf)]),
+        tree_chart(problem, root, lambda leaf: names[id(leaf)]),
         TableBlock("ranges", msg("Where each linear model applies"), ranges),
         coefficient_table(problem, [(names[id(leaf)], leaf.equation) for leaf in leaves]),
     ]
@@ -61,7 +64,7 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
         remark = msg("No split was worth making, so one linear model serves all rows.")
     else:
         remark = msg("It has {count} linear pieces.", count=len(leaves))
-    return study_report(study, blocks, tree_blocks.tree_values(problem, root), remark)
+    return study_report(study, blocks, tree_values(problem, root), remark)
 
 
 def _segment_chart(study: Study, names: dict[int, Message]) -> Chart:

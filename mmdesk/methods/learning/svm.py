@@ -9,8 +9,8 @@ from mmdesk.engine.progress import Progress
 from mmdesk.errors import InputError
 from mmdesk.i18n import msg
 from mmdesk.methods import Example, Inputs, Method, fields
-from mmdesk.methods.learning import samples, tree_blocks
-from mmdesk.methods.learning.equations import MOST_TERMS_WRITTEN, coefficient_table, equation_line
+from mmdesk.methods.learning import samples
+from mmdesk.methods.learning.equations import MOST_TERMS_WRITTEN, coefficient_table, coefficient_values, equation_line
 from mmdesk.methods.learning.options import BALANCE_CLASSES, STANDARDIZE, LearnerOptions
 from mmdesk.methods.learning.problem import Problem
 from mmdesk.methods.learning.recipe import Recipe
@@ -93,7 +93,7 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
     equation = model.equation()
     values = {
         "support_vectors": len(model.support),
-        "coefficients": tree_blocks.coefficients(problem, equation) if equation else None,
+        "coefficients": coefficient_values(problem, equation) if equation else None,
         "intercept": equation.intercept if equation else None,
     }
     crowded = msg("There are too many support vectors to ring.")
@@ -111,11 +111,11 @@ def _equation_blocks(problem: Problem, equation: core.Equation) -> list[Block]:
     classes, note = problem.target.classes, None
     if classes:
         note = msg("f > 0 predicts “{second}”, and f < 0 predicts “{first}”.", first=classes[0], second=classes[1])
-    table = coefficient_table(problem, [(msg("Coefficient"), equation)], note)
+    equations = [(msg("Coefficient"), equation)]
     if len(equation.terms) > MOST_TERMS_WRITTEN:
-        return [table]
+        return [coefficient_table(problem, equations, note)]
     line = equation_line(problem, "f" if classes else r"\hat{y}", equation)
-    return [Formula("hyperplane", msg("The hyperplane"), [line], note=note), table]
+    return [Formula("hyperplane", msg("The hyperplane"), [line], note=note), coefficient_table(problem, equations)]
 
 
 def _margins(study: Study, plane: core.Plane) -> list[Mark]:

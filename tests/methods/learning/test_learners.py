@@ -1,3 +1,6 @@
+import pickle
+import pickletools
+
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
@@ -298,3 +301,23 @@ def test_a_threshold_is_the_midpoint_as_a_person_would_write_it():
     data = {"x": [3.0, 3.05, 3.11, 3.13, 3.2, 3.3] * 3, "y": list("aaabbb") * 3}
 
     assert mmdesk.run("decision_tree", data, target="y", features=["x"]).values["tree"]["threshold"] == 3.12
+
+
+def test_a_tree_of_many_leaves_is_reported_in_few_objects():
+    # With random classes, nearly every row needs a leaf of its own.
+    digits = np.indices((4,) * 5).reshape(5, -1)
+    data = {f"x{place}": column.tolist() for place, column in enumerate(digits)}
+    data["y"] = [f"class {number}" for number in np.random.default_rng(0).integers(20, size=4**5)]
+    report = mmdesk.run("decision_tree", data, target="y", features=list(data)[:5], algorithm="id3")
+    pickled = pickle.dumps(report)
+    values = pickle.loads(pickled).values
+
+    assert len(values["rules"]) == values["leaves"] > 1_000
+    assert sum(1 for _ in pickletools.genops(pickled)) < 10 * values["leaves"]
+    node, rule = values["tree"], values["rules"][0]
+    for clause in rule["condition"].split(" AND "):
+        feature, level = clause.split(" = ")
+        assert node["feature"] == feature
+        node = node["children"][level]
+    assert (node["prediction"], node["n"]) == (rule["prediction"], rule["n"]) == (data["y"][0], 1)
+    assert table_columns(report, "rules")["IF"][0] == rule["condition"].replace(" AND ", " & ")
