@@ -24,6 +24,10 @@ class Features:
     def count(self) -> int:
         return self.cells.shape[1] + (self.words is not None)
 
+    def varies(self) -> np.ndarray:
+        """For each column of `cells`, whether it has two different values."""
+        return np.fmax.reduce(self.cells) > np.fmin.reduce(self.cells)
+
     def take(self, rows: np.ndarray) -> Features:
         return Features(self.cells[rows], self.is_categorical, None if self.words is None else self.words[rows])
 

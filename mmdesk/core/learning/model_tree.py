@@ -119,9 +119,8 @@ def _promising_cuts(
 
 
 def _errors_of_sides(augmented: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    return _leading_errors(augmented, sizes), _leading_errors(augmented[::-1].copy(), len(augmented) - sizes[::-1])[
-        ::-1
-    ]
+    from_the_end = _leading_errors(augmented[::-1].copy(), len(augmented) - sizes[::-1])
+    return _leading_errors(augmented, sizes), from_the_end[::-1]
 
 
 def _leading_errors(augmented: np.ndarray, sizes: np.ndarray) -> np.ndarray:

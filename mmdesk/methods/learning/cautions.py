@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import compress
+
 import numpy as np
 
 from mmdesk.core import learning as core
@@ -15,13 +17,11 @@ def is_imbalanced(data: core.Dataset) -> bool:
 
 def warn_of_data(problem: Problem) -> None:
     inputs, data = problem.inputs, problem.data
-    columns = list(zip(problem.features, data.features.cells.T, strict=True))
-    if constant := [feature.name for feature, column in columns if not np.fmax.reduce(column) > np.fmin.reduce(column)]:
+    names = [feature.name for feature in problem.features]
+    if constant := list(compress(names, ~data.features.varies())):
         text = msg("The same in every labeled row, and so of no use: {columns}.", columns=listing(constant))
         inputs.warn("constant_column", text)
-    if leaks := [
-        feature.name for feature, column in columns if _mirrors_target(column, feature.levels is None, problem)
-    ]:
+    if leaks := [name for index, name in enumerate(names) if _mirrors_target(problem, index)]:
         text = msg(
             "{columns} all but repeats “{target}”. If it is not known at the time of predicting, leave it out.",
             columns=listing(leaks),
@@ -54,7 +54,8 @@ def warn_of_weakness(problem: Problem, validation: core.Validation) -> None:
         problem.inputs.warn("no_better_than_baseline", text)
 
 
-def _mirrors_target(column: np.ndarray, is_amount: bool, problem: Problem) -> bool:
+def _mirrors_target(problem: Problem, feature: int) -> bool:
+    column, is_amount = problem.data.features.cells[:, feature], problem.features[feature].levels is None
     known = ~np.isnan(column)
     x, y = column[known], problem.data.target[known]
     if len(x) < 3 or np.ptp(x) == 0 or np.ptp(y) == 0:
@@ -74,7 +75,7 @@ def _warn_of_unknown_ground(problem: Problem) -> None:
     parts = [problem.own.features.cells[~problem.is_labeled], *([problem.new.features.cells] if problem.new else [])]
     asked, fitted = np.vstack(parts), problem.data.features.cells
     is_outside = ((asked < np.fmin.reduce(fitted)) | (asked > np.fmax.reduce(fitted))).any(axis=0)
-    strange = [feature for feature, does in zip(problem.features, is_outside, strict=True) if does]
+    strange = list(compress(problem.features, is_outside))
     if unseen := [feature.name for feature in strange if feature.levels is not None]:
         text = msg(
             "Rows to predict have categories that no labeled row has, in {columns}. Such a category counts as none "

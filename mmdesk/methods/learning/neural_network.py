@@ -21,7 +21,7 @@ from mmdesk.report import Axis, Block, Chart, Panel, Report, TableBlock
 from mmdesk.report.marks import Diagram, Edge, Line, Node
 from mmdesk.tables import Table
 
-_MOST_DRAWN = 7
+_MOST_DRAWN = 8
 _MOST_LAYERS = 6
 
 
@@ -132,13 +132,10 @@ def _layer_chart(sizes: Sequence[int]) -> Chart:
         texts = numbers if size <= _MOST_DRAWN else [*numbers[: _MOST_DRAWN - 2], "…", size]
         layers.append(range(len(nodes), len(nodes) + len(texts)))
         nodes += [Node(str(text), across, (len(texts) - 1) / 2 - place, "circle") for place, text in enumerate(texts)]
-        nodes.append(
-            Node(
-                Message("{title} ({size})", {"title": title, "size": size}), across, _MOST_DRAWN / 2 + 0.6, strong=True
-            )
-        )
+        heading = Message("{title} ({size})", {"title": title, "size": size})
+        nodes.append(Node(heading, across, _MOST_DRAWN / 2 + 0.6, strong=True))
     edges = [Edge(*ends, arrow=False, width=0.5) for pair in pairwise(layers) for ends in product(*pair)]
-    return Chart("layers", msg("The layers of the network"), [Panel([Diagram("layers", nodes, edges)])], height_cm=8)
+    return Chart("layers", msg("The layers of the network"), [Panel([Diagram("layers", nodes, edges)])], height_cm=9)
 
 
 METHOD = Method(

@@ -1,6 +1,6 @@
 """The options that every learner has."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, Literal
 
@@ -33,7 +33,7 @@ def _is_informative(column: Column) -> bool:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Target(fields.Column):
+class TargetColumn(fields.Column):
     """Preselects the last column that could be predicted, which is where tables usually keep it."""
 
     def suggest(self, free: Sequence[Column]) -> Any:
@@ -47,8 +47,22 @@ class FeatureColumns(fields.Columns):
         return [column.name for column in free if _is_informative(column)]
 
 
-def target_field(role: fields.Role | None = None) -> Target:
-    return Target(
+def _scheme(validation: Scheme | None, time: str | None) -> Scheme:
+    return validation or ("time" if time else "kfold")
+
+
+class _Folds(fields.Integer):
+    def is_shown(self, options: Mapping[str, Any]) -> bool:
+        return _scheme(options.get("validation"), options.get("time")) == "kfold"
+
+
+class _TestShare(fields.Number):
+    def is_shown(self, options: Mapping[str, Any]) -> bool:
+        return _scheme(options.get("validation"), options.get("time")) in ("holdout", "time")
+
+
+def target_field(role: fields.Role | None = None) -> TargetColumn:
+    return TargetColumn(
         msg("Column to predict"),
         msg("Rows where it is empty are predicted."),
         kinds=("number", "text"),
@@ -109,24 +123,22 @@ class SharedOptions(BaseOptions):
     ] = ()
     folds: Annotated[
         int,
-        fields.Integer(
+        _Folds(
             msg("Folds"),
             msg("Each part is tested once, by a model trained on the others."),
             at_least=2,
             at_most=100,
             advanced=True,
-            when=fields.When("validation", None, "kfold"),
         ),
     ] = 5
     test_share: Annotated[
         float,
-        fields.Number(
+        _TestShare(
             msg("Share to test"),
             msg("0.3 trains on 70% of the rows and tests on 30%."),
             above=0,
             below=1,
             advanced=True,
-            when=fields.When("validation", None, "holdout", "time"),
         ),
     ] = 0.3
     time: Annotated[
@@ -157,7 +169,7 @@ class SharedOptions(BaseOptions):
 class LearnerOptions(NoiseOptions, SharedOptions):
     @property
     def scheme(self) -> Scheme:
-        return self.validation or ("time" if self.time else "kfold")
+        return _scheme(self.validation, self.time)
 
     @property
     def sentence_column(self) -> str | None:

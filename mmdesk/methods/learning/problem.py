@@ -191,8 +191,9 @@ def _read_new(
     if missing := [name for name in used if name not in table]:
         message = msg("The table to predict lacks {columns}. Add or rename its columns.", columns=listing(missing))
         raise InputError(message, "new_data")
-    others = (column.name for column in table.columns if column.name not in (*used, options.target))
-    label = options.label if options.label in table else next((n for n in others if roles.is_label(table[n])), None)
+    spare = (column for column in table.columns if column.name not in (*used, options.target))
+    labels = (column.name for column in spare if roles.is_label(column))
+    label = options.label if options.label in table else next(labels, None)
     second = Inputs(table, inputs.language)
     with in_new_table():
         rows = second.complete_rows(needed, at_least=0 if table.row_count else 1)

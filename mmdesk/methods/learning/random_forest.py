@@ -83,7 +83,7 @@ def _bag_blocks(study: Study, bags: core.OutOfBag) -> list[Block]:
     note = msg("Each row is predicted by the trees that never saw it, about 36.8% of them.")
     measure = score_blocks.ERROR_RATE if study.problem.target.classes else "RMSE"
     line = Line("oob", bags.trees, bags.errors, markers=False)
-    panel = Panel([line], Axis(msg("Number of trees"), whole=True), Axis(measure))
+    panel = Panel([line], Axis(msg("Number of trees"), whole=True), Axis(measure, low=0))
     return [
         TableBlock("oob", msg("Out-of-bag performance"), cells, note),
         Chart.of("oob_chart", msg("Out-of-bag error against the number of trees"), panel),

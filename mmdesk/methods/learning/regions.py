@@ -24,7 +24,7 @@ def region_charts(
     cells = data.features.cells
     if data.features.count != 2 or cells.shape[1] != 2 or data.features.is_categorical.any():
         return []
-    if not np.all(np.fmax.reduce(cells) > np.fmin.reduce(cells)):
+    if not data.features.varies().all():
         return []
     plane = core.predict_plane(study.model, data.features)
     marks: list[Mark] = []

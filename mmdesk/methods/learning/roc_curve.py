@@ -3,7 +3,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import numpy as np
 
@@ -21,7 +21,7 @@ from mmdesk.methods.learning.classifier_blocks import (
     SPECIFICITY,
     NamedCurve,
 )
-from mmdesk.methods.learning.options import Target
+from mmdesk.methods.learning.options import TargetColumn
 from mmdesk.methods.learning.positive_class import ClassName, positive_code
 from mmdesk.report import Axis, Block, Cells, Chart, Panel, Reading, Report, TableBlock
 from mmdesk.report.marks import Line, Mark, Rule
@@ -35,7 +35,7 @@ _THRESHOLDS_LISTED = 20
 
 class Options(BaseOptions):
     target: Annotated[
-        str, Target(msg("True class"), msg("What each row really is."), kinds=("number", "text"), role="category")
+        str, TargetColumn(msg("True class"), msg("What each row really is."), kinds=("number", "text"), role="category")
     ]
     columns: Annotated[
         list[str],
@@ -61,6 +61,20 @@ class Options(BaseOptions):
 
 
 @dataclass(frozen=True)
+class Figures:
+    """A score's area, and its best threshold."""
+
+    auc: float
+    standard_error: float | None
+    ci: tuple[float, float] | None
+    p_value: float | None
+    threshold: float
+    sensitivity: float
+    specificity: float
+    youden: float
+
+
+@dataclass(frozen=True)
 class Score:
     name: str
     curve: core.RocCurve
@@ -72,18 +86,18 @@ class Score:
     def thresholds(self) -> np.ndarray:
         return self.sign * self.curve.thresholds + 0.0
 
-    def values(self, alpha: float) -> dict[str, Any]:
+    def figures(self, alpha: float) -> Figures:
         best = self.curve.best
-        return {
-            "auc": self.curve.auc,
-            "standard_error": self.area.standard_error,
-            "ci": self.area.interval(alpha),
-            "p_value": self.area.p_value(0.5),
-            "threshold": self.thresholds[best],
-            "sensitivity": self.curve.sensitivity[best],
-            "specificity": self.curve.specificity[best],
-            "youden": self.curve.youden[best],
-        }
+        return Figures(
+            auc=self.curve.auc,
+            standard_error=self.area.standard_error,
+            ci=self.area.interval(alpha),
+            p_value=self.area.p_value(0.5),
+            threshold=self.thresholds[best],
+            sensitivity=self.curve.sensitivity[best],
+            specificity=self.curve.specificity[best],
+            youden=self.curve.youden[best],
+        )
 
 
 @dataclass(frozen=True)
@@ -115,7 +129,8 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
     _warn(inputs, scores)
 
     ranked = sorted(scores, key=lambda score: -score.curve.auc)
-    best, drawn = ranked[0], [score for score in scores if score.name in {each.name for each in ranked[:MOST_CURVES]}]
+    best, leading = ranked[0], {score.name for score in ranked[:MOST_CURVES]}
+    drawn = [score for score in scores if score.name in leading]
     classes: list[Text] = [levels.names[code], levels.names[1 - code] if len(levels) == 2 else msg("Other classes")]
     curves = [NamedCurve(f"score_{number}", score.name, score.curve) for number, score in enumerate(drawn, 1)]
     note = msg("The {count} scores with the greatest AUC.", count=MOST_CURVES) if len(drawn) < len(scores) else None
@@ -123,7 +138,7 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
         data={
             "n": rows.n,
             "positives": is_positive.sum(),
-            "curves": {score.name: score.values(options.alpha) for score in scores},
+            "curves": {score.name: score.figures(options.alpha) for score in scores},
             "comparisons": comparisons,
         },
         blocks=[
@@ -163,7 +178,7 @@ def _warn(inputs: Inputs, scores: Sequence[Score]) -> None:
 
 
 def _reading(best: Score, positive: Text, is_positive: np.ndarray, options: Options) -> Message:
-    figures = {"column": best.name, **best.values(options.alpha)}
+    figures = best.figures(options.alpha)
     return sentences(
         msg(
             "The positive class is “{name}”, with {count} of {n} rows.",
@@ -178,34 +193,32 @@ def _reading(best: Score, positive: Text, is_positive: np.ndarray, options: Opti
             "Calling a row positive at {sign} {threshold:full} gives a sensitivity of {sensitivity:percent} and a "
             "specificity of {specificity:percent}.",
             sign="≥" if best.sign > 0 else "≤",
-            **{key: figures[key] for key in ("threshold", "sensitivity", "specificity")},
+            threshold=figures.threshold,
+            sensitivity=figures.sensitivity,
+            specificity=figures.specificity,
         ),
         msg("When false alarms cost more than misses, pick a threshold with a lower false-positive rate."),
     )
 
 
 def _summary_tables(scores: Sequence[Score], alpha: float) -> list[Block]:
-    figures = [score.values(alpha) for score in scores]
+    figures = [score.figures(alpha) for score in scores]
     names = Cells(SCORE, [score.name for score in scores])
-
-    def column(header: Text, key: str, style: Literal["number", "p", "full"] = "number") -> Cells:
-        return Cells(header, [each[key] for each in figures], style)
-
-    low, high = zip(*(each["ci"] or (None, None) for each in figures), strict=True)
+    low, high = zip(*(each.ci or (None, None) for each in figures), strict=True)
     areas = [
         names,
-        column("AUC", "auc"),
-        column(msg("Standard error"), "standard_error"),
+        Cells("AUC", [each.auc for each in figures]),
+        Cells(msg("Standard error"), [each.standard_error for each in figures]),
         Cells(msg("{level:percent} lower bound", level=1 - alpha), list(low)),
         Cells(msg("{level:percent} upper bound", level=1 - alpha), list(high)),
-        column("p", "p_value", "p"),
+        Cells("p", [each.p_value for each in figures], "p"),
     ]
     points = [
         names,
-        column(THRESHOLD, "threshold", "full"),
-        column(SENSITIVITY, "sensitivity"),
-        column(SPECIFICITY, "specificity"),
-        column(YOUDEN, "youden"),
+        Cells(THRESHOLD, [each.threshold for each in figures], "full"),
+        Cells(SENSITIVITY, [each.sensitivity for each in figures]),
+        Cells(SPECIFICITY, [each.specificity for each in figures]),
+        Cells(YOUDEN, [each.youden for each in figures]),
     ]
     return [
         TableBlock("areas", msg("Areas under the curves"), areas, msg("DeLong's standard error; p tests AUC = 0.5.")),
@@ -227,16 +240,10 @@ def _precision_chart(curves: Sequence[NamedCurve], prevalence: float) -> Chart:
     marks: list[Mark] = [Rule("chance", "y", prevalence, tone="muted", label=msg("Share of positive rows"))]
     for entry in curves:
         shown = classifier_blocks.visible_points(entry.curve)
-        marks.append(
-            Line(
-                entry.id, entry.curve.sensitivity[shown], entry.curve.precision[shown], markers=False, label=entry.name
-            )
-        )
-    return Chart.of(
-        "precision_recall",
-        msg("Precision against recall"),
-        Panel(marks, Axis(RECALL), Axis(PRECISION, low=0, high=1.03)),
-    )
+        recall, precision = entry.curve.sensitivity[shown], entry.curve.precision[shown]
+        marks.append(Line(entry.id, recall, precision, markers=False, label=entry.name))
+    panel = Panel(marks, Axis(RECALL), Axis(PRECISION, low=0, high=1.03))
+    return Chart.of("precision_recall", msg("Precision against recall"), panel)
 
 
 def _threshold_table(score: Score) -> TableBlock:

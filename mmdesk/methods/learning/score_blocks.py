@@ -111,7 +111,8 @@ def validation_blocks(study: Study) -> list[Block]:
     if shown := largest[1:] if len(classes) == 2 else largest:
         named = [NamedCurve(f"class_{code + 1}", study.problem.target.legend(code), curves[code]) for code in shown]
         cut = msg("The {count} largest classes.", count=MOST_CURVES) if len(curves) > MOST_CURVES else None
-        blocks.append(classifier_blocks.roc_chart(named, sentences(msg("Each class against the rest."), cut, note)))
+        pairing = msg("Each class against the rest.") if len(classes) > 2 else None
+        blocks.append(classifier_blocks.roc_chart(named, sentences(pairing, cut, note)))
     return blocks
 
 
@@ -121,13 +122,14 @@ def importance_blocks(study: Study) -> list[Block]:
     order = study.ranked_features
     names, drops = [study.problem.feature_names[index] for index in order], study.importance[order]
     measure = msg("Drop in {score} when shuffled", score=main_score_name(study))
-    bars = Bars("importance", drops[:MOST_BARS])
-    panel = Panel([bars], Axis(categories=names[:MOST_BARS]), Axis(measure), horizontal=True)
     title = msg("Permutation importance")
     note = sentences(msg("The mean of 5 shuffles of the tested rows."), sample_note(study))
     table = TableBlock("importance", title, [Cells(FEATURE, names), Cells(measure, drops)], note)
-    chart = Chart.of("importance_chart", title, panel, sentences(feature_note(len(names), MOST_BARS), note))
-    return [chart, table]
+    if len(names) == 1:
+        return [table]
+    bars = Bars("importance", drops[:MOST_BARS])
+    panel = Panel([bars], Axis(categories=names[:MOST_BARS]), Axis(measure), horizontal=True)
+    return [Chart.of("importance_chart", title, panel, sentences(feature_note(len(names), MOST_BARS), note)), table]
 
 
 def learning_curve(
@@ -142,15 +144,10 @@ def learning_curve(
         actual = validation.actual[validation.probed]
         on_tested = [loss(actual, validation.staged[stage]) for stage in stages]
         marks.append(Line("validated", stages, on_tested, markers=len(stages) < 12, label=VALIDATED))
-        marks.append(
-            Rule("baseline", "y", loss(actual, _naive_answers(study, len(actual))), tone="muted", label=BASELINE)
-        )
-    return Chart.of(
-        "learning_curve",
-        title,
-        Panel(marks, Axis(msg("Round", "boosting"), whole=True), Axis(measure)),
-        sample_note(study),
-    )
+        naive = loss(actual, _naive_answers(study, len(actual)))
+        marks.append(Rule("baseline", "y", naive, tone="muted", label=BASELINE))
+    panel = Panel(marks, Axis(msg("Round", "boosting"), whole=True), Axis(measure))
+    return Chart.of("learning_curve", title, panel, sample_note(study))
 
 
 def class_note(classes: Sequence[str], most: int) -> Message | None:

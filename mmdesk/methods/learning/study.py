@@ -94,20 +94,17 @@ def fitting(recipe: Recipe) -> Iterator[None]:
 
 
 def study_of(inputs: Inputs, options: LearnerOptions, recipe: Recipe, progress: Progress) -> Study:
-    return conduct(read_problem(inputs, options, recipe), recipe, progress)
-
-
-def conduct(problem: Problem, recipe: Recipe, progress: Progress) -> Study:
-    plan, tune = plan_validation(problem), problem.options.tune
-    end = 0.75 if problem.options.noise_levels else 0.95
-    last = end * (1 - 1 / (1 + len(plan.splits))) if plan else 0
+    problem = read_problem(inputs, options, recipe)
+    plan, tune = plan_validation(problem), options.tune
+    trained_at = 0.75 if options.noise_levels else 0.95
+    validated_at = trained_at * len(plan.splits) / (len(plan.splits) + 1) if plan else 0
     validation = None
     with fitting(recipe):  # The final model comes last, so that it never shares the memory with another.
         if plan:
-            stage = progress.part(0, last)
+            stage = progress.part(0, validated_at)
             validation = core.validate(recipe.learner, problem.data, plan.splits, tune=tune, progress=stage)
-        model = core.train(recipe.learner, problem.data, tune=tune, progress=progress.part(last, end))
-    return conclude(problem, recipe, model, plan, validation, progress.part(end, 1))
+        model = core.train(recipe.learner, problem.data, tune=tune, progress=progress.part(validated_at, trained_at))
+    return conclude(problem, recipe, model, plan, validation, progress.part(trained_at, 1))
 
 
 def conclude(

@@ -64,3 +64,13 @@ def test_sensible_columns_are_preselected(method_id, number, expected):
     method = find_method(method_id)
 
     assert method.options.suggested(method.examples[number].sample.table("en")) == expected
+
+
+def test_the_folds_and_the_share_to_test_show_only_when_they_are_used(form):
+    def shown():
+        return [name for name in ("folds", "test_share") if form.editor(name).isVisible()]
+
+    assert shown() == ["folds"]
+
+    form.editor("time").set_value("Moisture")
+    assert shown() == ["test_share"]
