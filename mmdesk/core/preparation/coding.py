@@ -21,22 +21,30 @@ def target_codes(levels: np.ndarray, size: int, y: np.ndarray, smoothing: float,
     def shrunk(sums: np.ndarray, counts: np.ndarray, mean: np.ndarray | float) -> np.ndarray:
         return np.where(counts > 0, (sums + smoothing * mean) / np.maximum(counts + smoothing, 1), mean)
 
-    def totals_at(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return np.bincount(codes, targets)[codes], np.bincount(codes)[codes]
-
     rows = np.flatnonzero(~np.isnan(y))
-    targets, own = y[rows], levels[rows] + 1
+    targets, own = y[rows], levels[rows] + 1  # 0 is an empty cell.
     sums, counts = np.bincount(own, targets, size + 1), np.bincount(own, minlength=size + 1)
     by_level = shrunk(sums[1:], counts[1:], targets.mean())
 
-    fold = np.arange(len(rows)) % min(folds, len(rows))
-    fold = np.random.default_rng(seed).permutation(fold.astype(np.min_scalar_type(fold.max()))).astype(np.int64)
-    fold_sums, fold_counts = totals_at(fold)
-    own_sums, own_counts = totals_at(tables.combined_codes([fold, own]))
-    other_mean = (targets.sum() - fold_sums) / (len(rows) - fold_counts)
+    fold = _dealt(len(rows), folds, seed)
+    other_means = (targets.sum() - np.bincount(fold, targets)) / (len(rows) - np.bincount(fold))
+    # The rows of one level in one fold share their code, so it is worked out once for each such pair.
+    pairs = tables.combined_codes([fold, own])
+    examples = tables.first_rows(pairs)
+    pair_levels, pair_folds = own[examples], fold[examples]
+    other_sums = sums[pair_levels] - np.bincount(pairs, targets)
+    other_counts = counts[pair_levels] - np.bincount(pairs)
+    by_pair = np.where(pair_levels > 0, shrunk(other_sums, other_counts, other_means[pair_folds]), np.nan)
     by_row = np.append(by_level, np.nan)[levels]
-    by_row[rows] = np.where(own > 0, shrunk(sums[own] - own_sums, counts[own] - own_counts, other_mean), np.nan)
+    by_row[rows] = by_pair[pairs]
     return TargetCodes(by_level, by_row)
+
+
+def _dealt(count: int, folds: int, seed: int) -> np.ndarray:
+    """Each row's fold. Small integers are shuffled several times as fast."""
+    folds = min(folds, count)
+    in_turn = np.tile(np.arange(folds, dtype=np.min_scalar_type(folds - 1)), -(-count // folds))[:count]
+    return np.random.default_rng(seed).permutation(in_turn).astype(np.int64)
 
 
 def computed_cuts(x: np.ndarray, bins: int, *, by_frequency: bool) -> np.ndarray:

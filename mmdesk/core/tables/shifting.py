@@ -45,14 +45,13 @@ class History:
     def time_back(self, span: float, step: float) -> Earlier:
         distinct, ranks = np.unique(self.times, return_inverse=True)
         slack = _TOLERANCE * min(step, np.diff(distinct).min(initial=step))
-        wanted = self.times - span
-        wanted_ranks = np.searchsorted(distinct, distinct - span - slack).clip(max=len(distinct) - 1)[ranks]
-        slots, wanted_slots = self.groups * len(distinct) + ranks, self.groups * len(distinct) + wanted_ranks
+        wanted_ranks = np.searchsorted(distinct, distinct - span - slack).clip(max=len(distinct) - 1)
+        is_a_time = np.abs(distinct[wanted_ranks] - (distinct - span)) <= slack
+        slots = self.groups * len(distinct) + ranks
+        wanted_slots = self.groups * len(distinct) + wanted_ranks[ranks]
         places = np.searchsorted(slots, wanted_slots).clip(max=len(slots) - 1)
-        found = (slots[places] == wanted_slots) & (np.abs(distinct[wanted_ranks] - wanted) <= slack)
-        first = self.times[np.searchsorted(self.groups, self.groups)]
-        last = self.times[np.searchsorted(self.groups, self.groups, side="right") - 1]
-        return self._earlier(places, found, ~found & (wanted > first) & (wanted < last))
+        found = (slots[places] == wanted_slots) & is_a_time[ranks]
+        return self._earlier(places, found, ~found & self._is_within_span(self.times - span))
 
     def cumulative_sum(self, x: np.ndarray) -> np.ndarray:
         sums = np.full(self.row_count, np.nan)
@@ -61,15 +60,30 @@ class History:
 
     def rolling_mean(self, x: np.ndarray, previous: np.ndarray, window: int) -> np.ndarray:
         """Adds up stretches of 1, 2, 4... steps, so a long window costs little and loses no digits."""
-        stretch, jump = np.append(x, np.nan), np.append(previous, -1)
-        total, reached = np.zeros(len(self.order)), self.order
-        for bit in reversed(f"{window:b}"):
-            if bit == "1":
-                total, reached = total + stretch[reached], jump[reached]
-            stretch, jump = stretch + stretch[jump], jump[jump]
+        # In sorted order a row's past lies next to it in memory. One more place, the last, stands for no row.
+        count = len(self.order)
+        place_of = np.full(self.row_count + 1, count, dtype=np.int32)
+        place_of[self.order] = np.arange(count, dtype=np.int32)
+        stretch = np.append(x[self.order], np.nan)
+        jump = place_of[np.append(previous[self.order], -1)]
+        total, reached = np.zeros(count), np.arange(count, dtype=np.int32)
+        for power in range(window.bit_length()):
+            if power:
+                stretch += stretch[jump]
+                jump = jump[jump]
+            if window >> power & 1:
+                total += stretch[reached]
+                reached = jump[reached]
         means = np.full(self.row_count, np.nan)
         means[self.order] = total / window
         return means
+
+    def _is_within_span(self, times: np.ndarray) -> np.ndarray:
+        """Whether each lies strictly between the first and the last time of its row's group."""
+        starts = np.flatnonzero(np.diff(self.groups, prepend=-1))
+        sizes = np.diff(starts, append=len(self.groups))
+        first, last = self.times[starts], self.times[starts + sizes - 1]
+        return (times > first.repeat(sizes)) & (times < last.repeat(sizes))
 
     def _earlier(self, places: np.ndarray, found: np.ndarray, gaps: np.ndarray) -> Earlier:
         rows, is_gap = np.full(self.row_count, -1), np.zeros(self.row_count, dtype=bool)

@@ -257,3 +257,14 @@ def test_the_reading_of_a_lag_says_how_long_a_step_is(times, step):
     report = mmdesk.run("lag", {"t": times, "v": [1, 2]}, columns=["v"], time="t")
 
     assert f"A step is {step}," in str(report.blocks[0].text)
+
+
+@pytest.mark.parametrize("cells", [[1.0, 2.0], ["a", "b"], pd.to_datetime(["2023-07-01", "2023-07-02"])])
+def test_conflicts_among_duplicates_with_empty_cells_are_counted_as_by_pandas(cells):
+    random = np.random.default_rng(2)
+    values = pd.Series(cells).reindex(random.integers(3, size=90)).reset_index(drop=True)
+    frame = pd.DataFrame({"k": random.integers(40, size=90), "v": values})
+
+    report = mmdesk.run("remove_duplicates", frame, columns=["k"])
+
+    assert report.values["conflicts"] == (frame.groupby("k")["v"].nunique(dropna=False) > 1).sum()
