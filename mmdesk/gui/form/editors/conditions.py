@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
 
 from mmdesk.errors import InputError
 from mmdesk.gui.form.editor import Context, Editor, edits
-from mmdesk.gui.form.editors.other_tables import column_chooser
+from mmdesk.gui.form.editors.other_tables import column_chooser, fit_rows
 from mmdesk.gui.form.editors.typed_cells import level_counts, look_alike_order
 from mmdesk.gui.widgets import STRETCH, Chooser, label, link, row, stack, tool
 from mmdesk.i18n import tr
@@ -20,7 +20,7 @@ from mmdesk.methods.tables.conditions import ORDERED_TESTS, TESTS, Conditions, a
 from mmdesk.tables import Table
 
 _MOST_LEVELS = 2_000
-_VISIBLE_LEVELS = 4.5
+_VISIBLE_LEVELS = 6
 _LONGEST_FORMULA = 200
 _LEVEL = Qt.ItemDataRole.UserRole
 
@@ -37,7 +37,6 @@ class ConditionRow(QWidget):
         self.test.setMinimumContentsLength(4)
         self.low, self.high, self.levels = QLineEdit(), QLineEdit(), QListWidget()
         self.search = QLineEdit(placeholderText=tr("Search the values"))
-        self.levels.setFixedHeight(round(_VISIBLE_LEVELS * (self.fontMetrics().height() + 6)))
         self._to = label("–", wrap=False)
         names = {self.column: tr("Column"), self.test: tr("Test", "condition"), self.high: tr("High end")}
         for part in (self.column, self.test, self.low, self.high, self.search, self.levels):
@@ -98,7 +97,7 @@ class ConditionRow(QWidget):
         for part in (self._to, self.high):
             part.setVisible(test == "between")
         self.levels.setVisible(test == "one_of")
-        self.search.setVisible(test == "one_of" and self.levels.count() > 2 * _VISIBLE_LEVELS)
+        self.search.setVisible(test == "one_of" and self.levels.count() > _VISIBLE_LEVELS)
         self.changed.emit()
 
     def _list_levels(self, ticked: list[str]) -> None:
@@ -111,6 +110,7 @@ class ConditionRow(QWidget):
             item.setData(_LEVEL, level)
             item.setCheckState(Qt.CheckState.Checked if level in ticked else Qt.CheckState.Unchecked)
             self.levels.addItem(item)
+        fit_rows(self.levels, _VISIBLE_LEVELS)
 
     def _filter(self, text: str) -> None:
         for item in self._items():

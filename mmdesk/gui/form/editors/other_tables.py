@@ -37,8 +37,15 @@ def column_chooser(table: Table, current: str | None, blank: Text) -> Chooser:
     return chooser
 
 
-def _table_at(context: Context, link: Any) -> Table:
-    return (view(context.project, link.id) if isinstance(link, TableLink) else None) or Table.of([])
+def fit_rows(listing: QListWidget, most: int) -> None:
+    """Half a row beyond `most` shows that the list goes on."""
+    rows = min(max(listing.count(), 2), most + 0.5)
+    listing.setFixedHeight(round(rows * max(listing.sizeHintForRow(0), listing.fontMetrics().height() + 6)) + 4)
+
+
+def _table_at(context: Context, chosen: Any) -> Table:
+    table = view(context.project, chosen.id) if isinstance(chosen, TableLink) else None
+    return table or Table.of([])
 
 
 @edits(KeyPairs)
@@ -139,9 +146,7 @@ class OtherTablesEditor(Editor):
         self.list = QListWidget()
         for key in self._offered:
             QListWidgetItem(icon("mdi6.table"), self._names[key], self.list).setCheckState(Qt.CheckState.Unchecked)
-        self.list.setFixedHeight(
-            min(max(self.list.count(), 2), _VISIBLE_TABLES) * (self.fontMetrics().height() + 6) + 6
-        )
+        fit_rows(self.list, _VISIBLE_TABLES)
         self.list.itemChanged.connect(self._note_tick)
         self.sheets = link(tr("All sheets of this workbook"), lambda: self._choose(self._siblings()))
         open_file = link(tr("Open a file"), self.file_requested.emit)
