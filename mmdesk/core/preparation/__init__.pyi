@@ -5,6 +5,7 @@ from .curves import curve_through as curve_through
 from .curves import left_out_rmse as left_out_rmse
 from .curves import step_count as step_count
 from .curves import stepped as stepped
+from .fences import FEWEST_TO_JUDGE as FEWEST_TO_JUDGE
 from .fences import Fences as Fences
 from .fences import grubbs_fences as grubbs_fences
 from .fences import spread_fences as spread_fences

@@ -85,6 +85,13 @@ class Binning:
     codes: np.ndarray
     counts: np.ndarray
 
+    def cells(self, names: Sequence[str]) -> Any:
+        """Each row's bin. Names that are all numbers become numbers."""
+        labels = kinds.read_values("", names).cells if names else pa.array(range(1, len(self.counts) + 1))
+        if labels.null_count or pa.types.is_timestamp(labels.type):
+            labels = pa.array(names)
+        return tables.taken(labels, self.codes)
+
     def intervals(self) -> list[str]:
         ends = ["−∞", *map(full_number, self.cuts), "+∞"]
         return [f"{'[' if place else '('}{low}, {high})" for place, (low, high) in enumerate(pairwise(ends))]
@@ -100,14 +107,7 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
     if sparse := [name for name, each in binnings.items() if not each.counts.all()]:
         inputs.warn("empty_level", msg("Some bins of {columns} hold no value.", columns=listing(sparse)))
 
-    made = {}
-    for name, each in binnings.items():
-        labels = (
-            kinds.read_values("", options.names).cells if options.names else pa.array(range(1, len(each.counts) + 1))
-        )
-        if labels.null_count or pa.types.is_timestamp(labels.type):
-            labels = pa.array(options.names)
-        made[name] = Column.of(name, tables.taken(labels, each.codes))
+    made = {name: Column.of(name, each.cells(options.names)) for name, each in binnings.items()}
     name, first = next(iter(binnings.items()))
     reading = sentences(
         msg("{way} was used for {columns}.", way=_METHODS[method], columns=listing(options.columns)),
@@ -138,9 +138,16 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
 def _rule_sentence(name: str, binning: Binning, method: str, bins: int) -> Message | None:
     if method == "equal_frequency":
         return msg("The cuts are the quantiles at each 1/{bins} of the values.", bins=bins)
-    ends = {"low": binning.values.min(), "high": binning.values.max(), "width": np.ptp(binning.values) / bins}
-    width = msg("“{column}” runs from {low} to {high}, so a bin is {width} wide.", column=name, **ends)
-    return width if method == "equal_width" else None
+    if method == "custom":
+        return None
+    low, high = binning.values.min(), binning.values.max()
+    return msg(
+        "“{column}” runs from {low} to {high}, so a bin is {width} wide.",
+        column=name,
+        low=low,
+        high=high,
+        width=(high - low) / bins,
+    )
 
 
 def _binning(inputs: Inputs, name: str, method: str, options: Options) -> Binning:
@@ -165,7 +172,7 @@ def _binning(inputs: Inputs, name: str, method: str, options: Options) -> Binnin
             bins=len(cuts) + 1,
             count=len(options.names),
         )
-        raise next(option for option in Options.declared() if option.name == "names").blame(message)
+        raise Options.option("names").blame(message)
     codes = np.where(np.isnan(x), -1, np.searchsorted(cuts, x, side="right"))
     return Binning(values, cuts, codes, tables.code_counts(codes, len(cuts) + 1))
 

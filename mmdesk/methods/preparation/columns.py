@@ -71,8 +71,6 @@ def box_panel(samples: Sequence[np.ndarray], names: Sequence[Text], title: Text)
 def chart_by_column(
     id: str, title: Text, panels: Sequence[Panel], total: int, columns: int | None = None
 ) -> list[Chart]:
-    return (
-        [Chart(id, title, panels, columns, share_x=columns == 1, note=columns_shown(len(panels), total))]
-        if panels
-        else []
-    )
+    if not panels:
+        return []
+    return [Chart(id, title, panels, columns, share_x=columns == 1, note=columns_shown(len(panels), total))]

@@ -15,7 +15,7 @@ from mmdesk.methods import Example, Inputs, Method, fields
 from mmdesk.methods.preparation.columns import columns_report
 from mmdesk.methods.preparation.samples import AIR, RISKS
 from mmdesk.methods.tables.cell_fields import LevelOrder, places_in_order
-from mmdesk.methods.tables.steps import COLUMN, ROWS, StepOptions, check_size, first_rows
+from mmdesk.methods.tables.steps import COLUMN, ROWS, StepOptions, check_size, first_rows, wholly_empty
 from mmdesk.report import Block, Cells, Formula, Reading, Report, TableBlock, latex
 from mmdesk.report.blocks import Remedy
 from mmdesk.tables import Column, unique_name
@@ -95,6 +95,7 @@ class Coding:
     levels: Sequence[str]
     counts: np.ndarray
     codes: np.ndarray
+    """By level."""
     by_row: np.ndarray
 
 
@@ -107,14 +108,13 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
         codings = {name: _coding(inputs, name, options) for name in progress.each(options.columns)}
     made = {name: Column.of(name, coding.by_row) for name, coding in codings.items()}
     mapping = {name: dict(zip(each.levels, each.codes.tolist(), strict=True)) for name, each in codings.items()}
-    blocks: list[Block] = [
-        _mapping_table(
-            codings, [Cells(msg("Code", "encoding"), np.concatenate([each.codes for each in codings.values()]))]
-        )
-    ]
+    codes = np.concatenate([each.codes for each in codings.values()])
+    table = _mapping_table(codings, Cells(msg("Code", "encoding"), codes))
+    blocks: list[Block] = [table]
     if options.method == "target":
+        note = msg("These codes come from all rows. Those in the new column leave out a fold, and so differ a little.")
         line = _TARGET_CODE + rf", \quad m = {latex.number(options.smoothing)}"
-        blocks.append(Formula("target", _METHODS["target"], [line]))
+        blocks = [replace(table, note=note), Formula("target", _METHODS["target"], [line])]
     reading = _reading(inputs, options, codings)
     if options.method == "from_one_hot":
         return Report({"columns": made, "mapping": mapping}, [Reading(reading), *blocks], list(made.values()))
@@ -124,7 +124,7 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
 def _levels(inputs: Inputs, name: str) -> Levels:
     levels = inputs.all_rows().levels(name)
     if not len(levels):
-        raise InputError(msg("“{column}” is wholly empty. Leave it out.", column=name), "columns")
+        raise wholly_empty(name, "columns")
     return levels
 
 
@@ -150,10 +150,12 @@ def _one_hot(inputs: Inputs, options: Options) -> Report:
             made[new_names[-1]] = Column.of(new_names[-1], pa.array(each.codes == code, mask=each.codes < 0))
     if not made:
         raise InputError(msg("There is only one level, so leaving it out leaves nothing."), "drop_first")
-    codings = {name: Coding(each.names, each.counts(), each.codes, each.codes) for name, each in levels.items()}
+    codings = {
+        name: Coding(each.names, each.counts(), np.arange(len(each)), each.codes) for name, each in levels.items()
+    }
     blocks: list[Block] = [
         Reading(_reading(inputs, options, codings)),
-        _mapping_table(codings, [Cells(msg("New column"), new_names)]),
+        _mapping_table(codings, Cells(msg("New column"), new_names)),
         first_rows([*(inputs.table[name] for name in options.columns), *made.values()]),
     ]
     return Report({"columns": made, "mapping": None}, blocks, list(made.values()))
@@ -222,13 +224,13 @@ def _target(inputs: Inputs, options: Options) -> tuple[np.ndarray, str | None]:
     return y, None
 
 
-def _mapping_table(codings: dict[str, Coding], results: list[Cells]) -> TableBlock:
+def _mapping_table(codings: dict[str, Coding], results: Cells) -> TableBlock:
     columns = [
         Cells(COLUMN, pa.array([name for name, each in codings.items() for _ in each.levels])),
         Cells(msg("Level", "factor"), pa.array([level for each in codings.values() for level in each.levels])),
         Cells(ROWS, np.concatenate([each.counts for each in codings.values()])),
     ]
-    return TableBlock("mapping", msg("Levels and their codes"), [*columns, *results])
+    return TableBlock("mapping", msg("Levels and their codes"), [*columns, results])
 
 
 def _reading(inputs: Inputs, options: Options, codings: dict[str, Coding]) -> Message:

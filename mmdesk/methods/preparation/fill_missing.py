@@ -130,11 +130,7 @@ class Filler:
         return x
 
     def fill(self, name: str) -> Filling:
-        column, method = self.inputs.table[name], self.options.method
-        if method is None:
-            by_number, by_text = ("linear", "previous") if self.options.time else ("median", "mode")
-            method = by_number if self.inputs.is_numeric(name) else by_text  # type: ignore[assignment]
-        assert method is not None
+        column, method = self.inputs.table[name], self.options.method or self._automatic(name)
         if method == "constant":
             return Filling(column, Column.of(name, self._with_constant(column)), method)
         if column.cells.null_count == len(column):
@@ -142,6 +138,10 @@ class Filler:
             raise InputError(message, "columns")
         estimates = pa.array(self._estimates(column, method), from_pandas=True)
         return Filling(column, Column.of(name, pc.coalesce(column.cells, estimates)), method)
+
+    def _automatic(self, name: str) -> str:
+        for_numbers, for_texts = ("linear", "previous") if self.options.time else ("median", "mode")
+        return for_numbers if self.inputs.is_numeric(name) else for_texts
 
     def _estimates(self, column: Column, method: str) -> Any:
         cells = column.cells.combine_chunks()

@@ -41,7 +41,7 @@ _FORMULAS = {
     ],
 }
 _FORMULA_NOTES = {
-    "linear": msg("a and b are the nearest known values before and after."),
+    "linear": msg("a and b are the nearest times before and after that have a value."),
     "knn": msg(
         "z is the z-score, S holds the columns that both rows have, and N the k nearest rows that have the cell."
     ),
@@ -155,9 +155,8 @@ def _moments_table(fillings: Sequence[Filling]) -> list[TableBlock]:
     numeric = [each for each in fillings if each.is_numeric() and each.before.kind == "number"]
     if not numeric:
         return []
-    before, after = (
-        [mean_and_std(filled(getattr(each, side).cells)) for each in numeric] for side in ("before", "after")
-    )
+    before = [mean_and_std(filled(each.before.cells)) for each in numeric]
+    after = [mean_and_std(filled(each.after.cells)) for each in numeric]
     columns = [
         Cells(COLUMN, [each.before.name for each in numeric]),
         Cells(msg("Mean before"), [mean for mean, _ in before]),
@@ -174,10 +173,16 @@ def _gap_map(fillings: Sequence[Filling]) -> list[Chart]:
         return []
     shown, rows = gappy[:_MAP_COLUMNS], len(gappy[0])
     starts = np.arange(0, rows, -(-rows // _MAP_STRETCHES))
-    shares = np.array([np.add.reduceat(~column.filled(), starts, dtype=float) for column in shown]) / np.diff(
-        starts, append=rows
+    gaps = np.array([np.add.reduceat(~column.filled(), starts, dtype=float) for column in shown])
+    shares = gaps / np.diff(starts, append=rows)
+    mark = HeatMap(
+        "gaps",
+        shares,
+        msg("Share missing"),
+        limits=(0, float(shares.max())),
+        annotate=False,
+        has_key=len(starts) < rows,
     )
-    mark = HeatMap("gaps", shares, msg("Share missing"), (0, float(shares.max())), False, has_key=len(starts) < rows)
     panel = Panel(
         [mark], Axis(ROW, [str(start + 1) for start in starts]), Axis(categories=[each.name for each in shown])
     )
@@ -214,7 +219,8 @@ def _series_chart(changed: Sequence[Filling], series: Series) -> list[Chart]:
                 shown=len(drawn),
             )
         )
-    panels, note = [_series_panel(each, series, members) for each in shown], sentences(*notes) if any(notes) else None
+    panels = [_series_panel(each, series, members) for each in shown]
+    note = sentences(*notes) if any(notes) else None
     return [Chart("series", msg("The series with its filled values"), panels, 1, share_x=True, note=note)]
 
 

@@ -109,17 +109,23 @@ def _points(x: np.ndarray, scale: Scale, options: Options) -> np.ndarray:
         return core.stepped(x.min(), x.max(), options.step)
     if not options.at:
         return np.unique(x)
+    return _typed_numbers(options.at) if scale.origin is None else _typed_days(options.at, scale)
+
+
+def _typed_numbers(texts: Sequence[str]) -> np.ndarray:
+    numbers = np.asarray(read_as("number", texts), dtype=float).copy()
     try:
-        if scale.origin is None:
-            typed = np.asarray(read_as("number", options.at), dtype=float).copy()
-            for place in np.flatnonzero(np.isnan(typed)).tolist():
-                typed[place] = fields.parse_number(options.at[place])
-            return typed
+        for place in np.flatnonzero(np.isnan(numbers)).tolist():
+            numbers[place] = fields.parse_number(texts[place])
     except InputError as error:
         raise InputError(error.message, "at") from error
-    days = scale.numbers(read_as("date", options.at))
+    return numbers
+
+
+def _typed_days(texts: Sequence[str], scale: Scale) -> np.ndarray:
+    days = scale.numbers(read_as("date", texts))
     for place in np.flatnonzero(np.isnan(days))[:1]:
-        raise InputError(msg("“{text}” is not a date. Write it like 2023-07-01.", text=options.at[place]), "at")
+        raise InputError(msg("“{text}” is not a date. Write it like 2023-07-01.", text=texts[place]), "at")
     return days
 
 
@@ -168,16 +174,17 @@ def _warn(inputs: Inputs, curves: Sequence[Curve], options: Options) -> None:
         else:
             go_on = Remedy(msg("Go beyond the data"), "interpolate", {"extrapolate": True})
             inputs.warn("outside_range", sentences(where, msg("The results there are empty.")), go_on)
-    swinging = []
-    for curve in curves:
-        low, high, inside = curve.y.min(), curve.y.max(), curve.results[~curve.is_outside]
-        slack = _OVERSHOOT * (high - low) + 1e-12 * max(-low, high)
-        swinging += [curve.name] if np.any((inside < low - slack) | (inside > high + slack)) else []
-    if swinging:
+    if swinging := [curve.name for curve in curves if _overshoots(curve)]:
         text = msg(
             "The curve of {columns} swings beyond the range of the data between its points.", columns=listing(swinging)
         )
         inputs.warn("overshoot", text, Remedy(msg("Use PCHIP"), "interpolate", {"method": "pchip"}))
+
+
+def _overshoots(curve: Curve) -> bool:
+    low, high, inside = curve.y.min(), curve.y.max(), curve.results[~curve.is_outside]
+    slack = _OVERSHOOT * (high - low) + 1e-12 * max(-low, high)
+    return bool(np.any((inside < low - slack) | (inside > high + slack)))
 
 
 METHOD = Method(

@@ -135,14 +135,7 @@ def _order_panel(finding: Finding, groups: np.ndarray, rows: np.ndarray, axis: A
     # A bound needs a point only where it changes.
     turns = np.flatnonzero(np.diff(groups, prepend=-2, append=-2))
     for bound in finding.fences.at(groups[turns.clip(max=len(groups) - 1)]):
-        line = Line(
-            "bounds",
-            np.repeat(turns + 0.5, 2)[1:-1],
-            np.repeat(bound[:-1], 2),
-            False,
-            True,
-            tone="strong",
-            label=msg("Bounds"),
-        )
-        marks += [line] if not np.isnan(bound).all() else []
+        if not np.isnan(bound).all():
+            x, y = np.repeat(turns + 0.5, 2)[1:-1], np.repeat(bound[:-1], 2)
+            marks.append(Line("bounds", x, y, markers=False, dashed=True, tone="strong", label=msg("Bounds")))
     return Panel(marks, axis, Axis(finding.name))

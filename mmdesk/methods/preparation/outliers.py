@@ -6,7 +6,6 @@ import numpy as np
 
 from mmdesk.core import preparation as core
 from mmdesk.engine.progress import Progress
-from mmdesk.errors import InputError
 from mmdesk.formula import written
 from mmdesk.i18n import Message, full_number, listing, msg, sentences
 from mmdesk.methods import Example, Inputs, Method, fields
@@ -15,13 +14,12 @@ from mmdesk.methods.preparation.columns import columns_report, filled_numbers
 from mmdesk.methods.preparation.outlier_report import RULES, Finding
 from mmdesk.methods.preparation.samples import AIR
 from mmdesk.methods.tables.conditions import Condition
-from mmdesk.methods.tables.steps import StepOptions
+from mmdesk.methods.tables.steps import StepOptions, wholly_empty
 from mmdesk.report import Report
 from mmdesk.report.blocks import Remedy
 from mmdesk.tables import Column
 from mmdesk.tables.levels import Levels
 
-_FEWEST = 3
 _MOST_CLAUSES = 500
 
 
@@ -82,7 +80,7 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
     rows = inputs.all_rows()
     levels = rows.levels(options.group) if options.group else Levels([""], np.zeros(rows.n, dtype=np.int64))
     if not len(levels):
-        raise InputError(msg("“{column}” is wholly empty. Leave it out.", column=options.group), "group")
+        raise wholly_empty(options.group, "group")
     findings = [_find(inputs, name, levels, options) for name in progress.each(options.columns)]
     _warn(inputs, findings, options)
 
@@ -115,7 +113,7 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
 
 
 def _find(inputs: Inputs, name: str, levels: Levels, options: Options) -> Finding:
-    filled_numbers(inputs, name, _FEWEST)
+    filled_numbers(inputs, name, core.FEWEST_TO_JUDGE)
     x = inputs.numbers(name)
     if options.method == "grubbs":
         fences = core.grubbs_fences(x, levels.codes, len(levels), options.alpha)
@@ -135,7 +133,12 @@ def _treated(finding: Finding, groups: np.ndarray, action: str) -> np.ndarray:
 def _warn(inputs: Inputs, findings: list[Finding], options: Options) -> None:
     def is_blind(counts: np.ndarray) -> bool:
         n = counts[counts > 0]
-        return bool(np.any((n < _FEWEST) | ((options.method == "zscore") & (options.reach >= (n - 1) / np.sqrt(n)))))
+        greatest_z = (n - 1) / np.sqrt(n)  # That n values can have.
+        is_out_of_reach = options.method == "zscore" and np.any(options.reach >= greatest_z)
+        return bool(is_out_of_reach or np.any(n < core.FEWEST_TO_JUDGE))
+
+    def is_flat(fences: core.Fences) -> bool:
+        return bool(np.any(np.isnan(fences.low) & (fences.counts >= core.FEWEST_TO_JUDGE)))
 
     if names := [each.name for each in findings if is_blind(each.fences.counts)]:
         text = msg(
@@ -145,7 +148,7 @@ def _warn(inputs: Inputs, findings: list[Finding], options: Options) -> None:
         )
         grubbs = Remedy(msg("Use Grubbs' test"), "outliers", {"method": "grubbs"})
         inputs.warn("cannot_detect", text, grubbs if options.method == "zscore" else None)
-    if names := [each.name for each in findings if np.any(np.isnan(each.fences.low) & (each.fences.counts >= _FEWEST))]:
+    if names := [each.name for each in findings if is_flat(each.fences)]:
         text = msg(
             "Most values of {columns} are equal, in all or in a group, so there is no spread to judge by and "
             "nothing was flagged there.",

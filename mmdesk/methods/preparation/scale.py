@@ -1,6 +1,6 @@
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
@@ -152,9 +152,10 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
         before.append(Cells(msg("First value"), [filled(x)[0] for x in oriented.values()]))
     if zero_values:
         before.append(Cells(msg("Replace zeros by"), list(zero_values.values())))
+    note = msg("These figures are of the values after orienting.") if is_oriented else None
     blocks: list[Block] = [
-        _summary("before", msg("Constants used"), constants, before),
-        _summary("after", msg("After scaling"), {name: Constants.of(filled(x)) for name, x in scaled.items()}, []),
+        _summary("before", msg("Constants used"), constants, before, note),
+        _summary("after", msg("After scaling"), {name: Constants.of(filled(x)) for name, x in scaled.items()}),
         first_rows([*([inputs.table[options.label]] if options.label else []), *made.values()]),
         _boxes(inputs, scaled),
         *(_orientation_formulas(inputs, directions, oriented) if is_oriented else ()),
@@ -247,17 +248,19 @@ def _orientation_formulas(
 ) -> list[Formula]:
     rows, names, y = inputs.all_rows(), list(oriented), np.column_stack(list(oriented.values()))
     z, varies = evaluation.min_max(y), np.ptp(y, axis=0) > 0
-    return orientation_formulas(Indicators(names, directions, rows, rows.names(None), rows.matrix(names), y, z, varies))
+    return orientation_formulas(Indicators(names, directions, rows, rows.names(None), rows.matrix(names), z, varies))
 
 
-def _summary(id: str, title: Message, constants: dict[str, Constants], extra: list[Cells]) -> TableBlock:
+def _summary(
+    id: str, title: Message, constants: dict[str, Constants], extra: Sequence[Cells] = (), note: Message | None = None
+) -> TableBlock:
     headers = {"mean": msg("Mean"), "std": msg("Standard deviation"), "min": msg("Minimum"), "max": msg("Maximum")}
     figures = []
     for figure, header in headers.items():
         values = np.array([getattr(each, figure) for each in constants.values()], dtype=float)
         sizes = np.array([max(-each.min, each.max) for each in constants.values()])
         figures.append(Cells(header, np.where(np.abs(values) < 1e-13 * sizes, 0, values)))
-    return TableBlock(id, title, [Cells(COLUMN, list(constants)), *extra, *figures])
+    return TableBlock(id, title, [Cells(COLUMN, list(constants)), *extra, *figures], note)
 
 
 def _boxes(inputs: Inputs, scaled: dict[str, np.ndarray]) -> Chart:

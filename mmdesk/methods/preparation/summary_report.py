@@ -13,10 +13,10 @@ from mmdesk.i18n import Message, Text, listing, msg, sentences
 from mmdesk.methods.preparation.periods import period_starts
 from mmdesk.methods.preparation.summary_plan import STATISTICS
 from mmdesk.methods.preparation.summary_table import Measure, Summary
-from mmdesk.methods.tables.steps import ROWS, columns_shown, first_of, picked
+from mmdesk.methods.tables.steps import ROWS, columns_shown, first_of, key_names, picked
 from mmdesk.report import Axis, Block, Cells, Chart, Formula, Panel, TableBlock
 from mmdesk.report.marks import Bars, Diagram, Edge, HeatMap, Line, Node
-from mmdesk.tables import Column, kinds
+from mmdesk.tables import kinds
 
 _TABLE_ROWS = 500
 _TABLE_COLUMNS = 40
@@ -35,10 +35,8 @@ class Work:
 
 
 def reading(summary: Summary, rows_in: int) -> Message:
-    keys, counts = (
-        summary.plan.keys,
-        msg("Rows: {rows_in} → {rows_out}.", rows_in=rows_in, rows_out=len(summary.series)),
-    )
+    keys = summary.plan.keys
+    counts = msg("Rows: {rows_in} → {rows_out}.", rows_in=rows_in, rows_out=len(summary.series))
     if not keys:
         return sentences(counts, msg("All {rows} rows were summarized as one group.", rows=rows_in))
     measure, figures = _leading(summary)
@@ -86,14 +84,9 @@ def _title(measure: Measure) -> Text:
     return msg("{statistic} of {column}", statistic=STATISTICS[measure.statistic], column=measure.column)
 
 
-def _names(keys: list[Column], rows: np.ndarray) -> list[str]:
-    parts = [kinds.as_text(picked(column.cells, rows)).to_pylist() for column in keys]
-    return [" / ".join(cells) for cells in zip(*parts, strict=True)] if keys else [""] * len(rows)
-
-
 def _place(summary: Summary, row: int, level: int, *, with_time: bool = True) -> str:
-    keys = list(summary.keys if with_time else summary.keys[: len(summary.plan.group)])
-    return " / ".join(filter(None, [*_names(keys, np.array([row])), summary.levels[level]]))
+    keys = summary.keys if with_time else summary.keys[: len(summary.plan.group)]
+    return " / ".join(filter(None, [*key_names(keys, np.array([row])), summary.levels[level]]))
 
 
 def _table(summary: Summary) -> TableBlock:
@@ -166,7 +159,7 @@ def _heat_map(summary: Summary, measure: Measure, figures: np.ndarray) -> Chart:
     sizes = np.abs(np.nan_to_num(figures))
     (rows, row_note), (levels, level_note) = (_largest(sizes.sum(axis=axis), _MAP_SIDE) for axis in (1, 0))
     across = Axis(summary.plan.pivot or "", [summary.levels[level] for level in levels])
-    down = Axis(" / ".join(key.name for key in summary.keys), _names(list(summary.keys), rows))
+    down = Axis(" / ".join(key.name for key in summary.keys), key_names(summary.keys, rows))
     panel = Panel([HeatMap("pivot", figures[np.ix_(rows, levels)], _title(measure))], across, down)
     return Chart.of("pivot", msg("{measure} by group", measure=_title(measure)), panel, row_note or level_note)
 

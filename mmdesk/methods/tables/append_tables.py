@@ -70,12 +70,10 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
         labels = pa.array(options.source_names).take(sources) if options.source_names else sources + 1
         columns.append(Column.of(unique_name(options.source_column, paired), labels))
 
-    lacking = [[name for name in partial if n not in paired[name]] for n in range(len(tables))]
-    overview = [
-        Cells(msg("Table"), list(titles)),
-        Cells(ROWS, sizes),
-        Cells(msg("Columns lacking"), [listing(names) if names else None for names in lacking]),
-    ]
+    overview = [Cells(msg("Table"), list(titles)), Cells(ROWS, sizes)]
+    if partial:
+        lacking = [[name for name in partial if n not in paired[name]] for n in range(len(tables))]
+        overview.append(Cells(msg("Columns lacking"), [listing(names) if names else None for names in lacking]))
     said = msg("The {count} tables were stacked, with their columns paired by name.", count=len(tables))
     blocks = [TableBlock("tables", msg("Tables stacked"), overview)]
     return table_report(inputs, Table.of(columns), said, {"partial_columns": partial}, blocks)
@@ -112,7 +110,8 @@ def _warn_of_kinds(inputs: Inputs, name: str, parts: Parts, titles: Sequence[Tex
     usual: Kind = next(column.kind for column in filled.values() if column.kind != "text")
     position, odd = next((n, column) for n, column in filled.items() if column.kind != usual)
     texts = kinds.as_text(odd.cells)
-    row = [*kinds.misfits(texts, kinds.convert(texts, usual))[:1], np.argmax(odd.filled())][0]
+    misfits = kinds.misfits(texts, kinds.convert(texts, usual))
+    row = misfits[0] if len(misfits) else np.argmax(odd.filled())
     text = msg(
         "“{column}” became text because of cells such as “{cell}” in row {row} of {table}.",
         column=name,

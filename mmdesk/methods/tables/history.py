@@ -11,7 +11,7 @@ from mmdesk.core import tables as core
 from mmdesk.errors import InputError
 from mmdesk.i18n import msg
 from mmdesk.methods import Inputs
-from mmdesk.methods.tables.steps import cell_at
+from mmdesk.methods.tables.steps import cell_at, wholly_empty
 from mmdesk.report import Axis
 from mmdesk.tables.timeline import Timeline, read_timeline
 
@@ -28,7 +28,7 @@ def read_times(inputs: Inputs, time: str | None) -> Timeline:
         return Timeline(np.arange(1.0, inputs.table.row_count + 1), "number")
     column = inputs.table[time]
     if len(column) and column.cells.null_count == len(column):
-        raise InputError(msg("“{column}” is wholly empty. Leave it out.", column=time), "time")
+        raise wholly_empty(time, "time")
     if column.kind == "number":
         inputs.numbers(time)
         if timeline := read_timeline(column.cells):

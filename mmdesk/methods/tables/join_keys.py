@@ -14,7 +14,7 @@ from mmdesk.core import tables as core
 from mmdesk.errors import InputError
 from mmdesk.i18n import Text, msg
 from mmdesk.methods import Inputs
-from mmdesk.methods.tables.steps import LISTED_ROWS, ROWS, cell_at, first_of, picked
+from mmdesk.methods.tables.steps import LISTED_ROWS, ROWS, cell_at, first_of, key_names, picked
 from mmdesk.report import Cells, TableBlock
 from mmdesk.tables import Column, Kind, kinds
 from mmdesk.tables.snapshot import KIND_NAMES
@@ -45,8 +45,7 @@ class Side:
         return Keys(self, rows[first], core.code_counts(codes)[codes[first]])
 
     def texts(self, rows: np.ndarray) -> list[str]:
-        parts = [kinds.as_text(picked(column.cells, rows)).to_pylist() for column in self.columns]
-        return [" / ".join(cells) for cells in zip(*parts, strict=True)]
+        return key_names(self.columns, rows)
 
 
 @dataclass(frozen=True)
@@ -87,10 +86,9 @@ class Keys:
         if not len(candidates):
             return [None] * len(rows)
         if not further and mine.kind == theirs.kind != "text":
-            values = (
-                np.asarray(picked(*pair)).astype(float) for pair in ((mine.cells, rows), (theirs.cells, candidates))
-            )
-            return list(other.texts(candidates[core.nearest_numbers(*values)]))
+            lonely = np.asarray(picked(mine.cells, rows)).astype(float)
+            offered = np.asarray(picked(theirs.cells, candidates)).astype(float)
+            return list(other.texts(candidates[core.nearest_numbers(lonely, offered)]))
         names = other.texts(candidates[:_MOST_CANDIDATES])
         slips, meant = ([text[:_LONGEST_COMPARED] for text in texts] for texts in (self.side.texts(rows), names))
         return [names[place] if place >= 0 else None for place in core.nearest_texts(slips, meant, len(rivals[0]))]

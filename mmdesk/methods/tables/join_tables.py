@@ -191,6 +191,7 @@ def _counts_table(here: np.ndarray, there: np.ndarray) -> TableBlock:
         Cells(msg("With a partner"), matched),
         Cells(msg("Without a partner"), totals - matched),
     ]
+    # The preview shows this note, and not the table.
     note = msg(
         "Matched: {matched} of {total} rows here, and {other_matched} of {other_total} in the other table.",
         matched=matched[0],

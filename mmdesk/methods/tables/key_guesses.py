@@ -27,7 +27,8 @@ def suggested_keys(here: Table, other: Table, wanted: Sequence[str]) -> dict[str
     if pairs:
         return pairs
     labels = [column for column in here.columns[:_MOST_TRIED] if not roles.is_measure(column)]
-    (overlap, there), name = max(((_best_partner(each, other), each.name) for each in labels), default=((0, ""), ""))
+    candidates = [(*_best_partner(column, other), column.name) for column in labels]
+    overlap, there, name = max(candidates, default=(0, "", ""))
     return {name: there} if overlap else {}
 
 

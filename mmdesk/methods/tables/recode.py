@@ -180,10 +180,9 @@ def _changes_table(results: dict[str, Recoded]) -> list[TableBlock]:
         return []
     headers = (COLUMN, msg("Old value"), msg("New value"), ROWS)
     columns = [Cells(header, list(values)) for header, values in zip(headers, zip(*lines, strict=True), strict=True)]
+    has_dots = any("·" in str(old) for _, old, _, _ in lines)
     notes = [
-        msg("A dot stands for a space or an invisible character.")
-        if any("·" in str(line[1]) for line in lines)
-        else None,
+        msg("A dot stands for a space or an invisible character.") if has_dots else None,
         first_of(len(lines), sum(len(result.changes) for result in results.values())),
     ]
     return [TableBlock("changes", msg("Old and new values"), columns, sentences(*notes) if any(notes) else None)]

@@ -124,6 +124,16 @@ def cell_at(cells: Any, row: int | np.integer) -> str:
     return kinds.as_text(cells[int(row) : int(row) + 1])[0].as_py() or ""
 
 
+def key_names(columns: Sequence[Column], rows: np.ndarray) -> list[str]:
+    """For each of these rows, its cells as one name. None may be empty."""
+    parts = [kinds.as_text(picked(column.cells, rows)).to_pylist() for column in columns]
+    return [" / ".join(cells) for cells in zip(*parts, strict=True)] if columns else [""] * len(rows)
+
+
+def wholly_empty(name: str | None, option: str) -> InputError:
+    return InputError(msg("“{column}” is wholly empty. Leave it out.", column=name), option)
+
+
 def stacked(pieces: Sequence[Any]) -> tuple[Any, bool]:
     """Cells one under another, and whether they became text for being of several kinds. Empty pieces have no say."""
     types = {piece.type for piece in pieces if piece.null_count < len(piece)}

@@ -68,8 +68,8 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
     else:
         rows, places = np.repeat(np.arange(table.row_count), len(wide)), np.tile(np.arange(len(wide)), table.row_count)
     columns = [column.with_cells(column.cells.take(rows)) for column in repeated]
-    made = {"name": labels.take(places), "value": cells.take(places * table.row_count + rows)}
-    for name, new in zip((options.name_column, options.value_column), made.values(), strict=True):
+    values = cells.take(places * table.row_count + rows)
+    for name, new in ((options.name_column, labels.take(places)), (options.value_column, values)):
         columns.append(Column.of(unique_name(name, {column.name for column in columns}), new))
     said = msg(
         "The {count} {count:column|columns}, from “{first}” to “{last}”, {count:was|were} stacked: "

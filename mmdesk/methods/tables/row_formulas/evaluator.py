@@ -117,7 +117,9 @@ class Evaluator:
     def _column_name(self, node: syntax.Node) -> str | None:
         if not isinstance(node, syntax.Name) or node.name in self._indices or node.name in self._definitions:
             return None
-        return self.this if node.name == "this" and self.this else node.name if node.name in self.table else None
+        if node.name == "this" and self.this:
+            return self.this
+        return node.name if node.name in self.table else None
 
     def _column(self, name: str, span: Span) -> Value:
         if name not in self.columns_used:

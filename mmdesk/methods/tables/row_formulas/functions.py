@@ -65,7 +65,9 @@ def _of_text(kernel: Callable[..., Any], shapes: str, span: Span, subject: Value
     codes = np.zeros(size, dtype=np.int64)
     if any(len(cells) > 1 for cells in given):
         codes = core.combined_codes([np.broadcast_to(core.exact_codes(cells).codes, size) for cells in given])
-    pieces, places, done = [kernel(texts[:0], *(" " if shape == "t" else 1 for shape in shapes))], np.full(size, -1), 0
+    # An empty piece gives the result its type, even where no row has an answer.
+    pieces = [kernel(texts[:0], *(" " if shape == "t" else 1 for shape in shapes))]
+    places, done = np.full(size, -1), 0
     for rows in filter(len, core.rows_by_code(codes, int(codes.max(initial=0)) + 1)):
         values = [cells[int(rows[0]) % len(cells)].as_py() for cells in given]
         values = [int(min(value, _LONGEST_TEXT)) if isinstance(value, float) else value for value in values]
