@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import product
 from typing import Literal
 
@@ -26,10 +25,16 @@ class Normalized:
     def of_scaled(cls, z: np.ndarray) -> "Normalized":
         return cls(z, z.max(axis=0), z.min(axis=0))
 
-    @cached_property
-    def squared_gaps(self) -> list[np.ndarray]:
-        """To the ideal, and to the anti-ideal."""
-        return [np.square(gaps, out=gaps) for gaps in (self.r - self.ideal, self.r - self.anti_ideal)]
+    def squared_gaps(self, column: int) -> np.ndarray:
+        """A row of those to the ideal, and one to the anti-ideal."""
+        gaps = self.r[:, column] - [[self.ideal[column]], [self.anti_ideal[column]]]
+        return np.square(gaps, out=gaps)
+
+    def squared_distances(self, factors: np.ndarray) -> np.ndarray:
+        totals = np.zeros((2, len(self.r)))
+        for column, factor in enumerate(factors):
+            totals += factor * self.squared_gaps(column)
+        return totals
 
 
 @dataclass(frozen=True)
@@ -70,32 +75,31 @@ def normalize_vectors(x: np.ndarray, directions: Sequence[Direction], *, orients
 
 
 def topsis(matrix: Normalized, weights: np.ndarray, position: WeightPosition) -> Closeness:
-    return _closeness(*(gaps @ weights ** _POWERS[position] for gaps in matrix.squared_gaps))
+    return _closeness(matrix.squared_distances(weights ** _POWERS[position]))
 
 
 def weight_stability(
     matrix: Normalized, weights: np.ndarray, position: WeightPosition, perturbation: float, progress: Progress = SILENT
 ) -> Stability:
     """Ranks again with each weight in turn lowered and raised by the share `perturbation`."""
-    power, gaps = _POWERS[position], matrix.squared_gaps
-    totals = [each @ weights**power for each in gaps]
-    base = _closeness(*totals).ranks
-    best, worst = base.copy(), base.copy()
+    power = _POWERS[position]
+    totals = matrix.squared_distances(weights**power)
+    base = _closeness(totals).ranks
+    best, worst, leaders = base.copy(), base.copy(), np.flatnonzero(base == 1)
     changes = list(product(range(len(weights)), (1 - perturbation, 1 + perturbation)))
     upsets = []
     for column, factor in progress.each(changes):
         # Only one term of each distance changes, and rescaling all the weights would leave the closeness as it is.
         extra = weights[column] ** power * (max(factor**power, _ROUNDING) - 1)
-        changed = [total + extra * each[:, column] for total, each in zip(totals, gaps, strict=True)]
-        ranks = _closeness(*changed).ranks
+        ranks = _closeness(totals + extra * matrix.squared_gaps(column)).ranks
         np.minimum(best, ranks, out=best)
         np.maximum(worst, ranks, out=worst)
-        if ranks[base == 1].min() > 1:
+        if ranks[leaders].min() > 1:
             upsets.append(Upset(column, factor, int(ranks.argmin())))
     return Stability(best, worst, 1 - len(upsets) / len(changes), upsets)
 
 
-def _closeness(squared_to_best: np.ndarray, squared_to_worst: np.ndarray) -> Closeness:
-    distance_best, distance_worst = np.sqrt(squared_to_best), np.sqrt(squared_to_worst)
+def _closeness(squared_distances: np.ndarray) -> Closeness:
+    distance_best, distance_worst = np.sqrt(squared_distances)
     scores = distance_worst / (distance_best + distance_worst)
     return Closeness(distance_best, distance_worst, scores, rank_descending(scores))

@@ -31,9 +31,9 @@ def orient(x: np.ndarray, directions: Sequence[Direction]) -> np.ndarray:
     return oriented
 
 
-def min_max(x: np.ndarray) -> np.ndarray:
+def min_max(x: np.ndarray, *, in_place: bool = False) -> np.ndarray:
     """Each column from 0 to 1; a constant one is 0."""
-    scaled = np.subtract(x, x.min(axis=0), dtype=float)
+    scaled = np.subtract(x, x.min(axis=0), dtype=float, out=x if in_place else None)
     span = scaled.max(axis=0)
     scaled /= np.where(span > 0, span, 1)
     return scaled
@@ -41,12 +41,24 @@ def min_max(x: np.ndarray) -> np.ndarray:
 
 def rank_descending(scores: np.ndarray) -> np.ndarray:
     """1 for the highest score. Scores that agree to 10 decimals share the best of their ranks."""
-    keys = -np.round(scores, TIE_DECIMALS)
-    order = np.argsort(keys)
-    is_new = np.diff(keys[order], prepend=-np.inf) > 0
+    keys, order = _sorted_with_order(np.rint(scores * -(10.0**TIE_DECIMALS)))
+    is_new = np.r_[True, keys[1:] > keys[:-1]]
     ranks = np.empty(len(scores), dtype=np.int64)
     ranks[order] = np.maximum.accumulate(np.arange(1, len(scores) + 1) * is_new)
     return ranks
+
+
+def _sorted_with_order(whole: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Where a number and its position fit in 64 bits, they are sorted as one: `argsort` is slow beyond the cache."""
+    bits = len(whole).bit_length()
+    if not np.abs(whole).max() < 2.0 ** (62 - bits):
+        order = np.argsort(whole)
+        return whole[order], order
+    packed = whole.astype(np.int64)
+    packed <<= bits
+    packed += np.arange(len(whole))
+    packed.sort()
+    return packed >> bits, packed & (2**bits - 1)
 
 
 def _leveled(column: np.ndarray, noise: float) -> np.ndarray:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -120,9 +121,13 @@ class Indicators:
     rows: Rows
     names: RowNames
     raw: np.ndarray
-    oriented: np.ndarray
     z: np.ndarray
+    """Oriented, and scaled from 0 to 1."""
     varies: np.ndarray
+
+    @cached_property
+    def oriented(self) -> np.ndarray:
+        return core.orient(self.raw, self.directions)
 
     def by_column(self, values: np.ndarray) -> dict[str, float]:
         return dict(zip(self.columns, values.tolist(), strict=True))
@@ -153,8 +158,8 @@ def read_indicators(inputs: Inputs, options: IndicatorOptions, at_least: int = 2
     directions = read_directions(options)
     rows = inputs.complete_rows(options.columns, at_least)
     raw = rows.matrix(options.columns)
-    oriented = core.orient(raw, directions)
-    varies = np.ptp(oriented, axis=0) > 0
+    z = core.min_max(core.orient(raw, directions), in_place=True)
+    varies = z.max(axis=0) > 0
     if not varies.any():
         message = msg("No indicator tells the rows apart. Choose columns whose values differ.")
         raise InputError(message, "columns")
@@ -165,7 +170,7 @@ def read_indicators(inputs: Inputs, options: IndicatorOptions, at_least: int = 2
         )
         inputs.warn("constant_column", text)
     names = rows.names(options.label)
-    return Indicators(options.columns, directions, rows, names, raw, oriented, core.min_max(oriented), varies)
+    return Indicators(options.columns, directions, rows, names, raw, z, varies)
 
 
 def choose_weights(indicators: Indicators, options: WeightedOptions) -> Weighting:

@@ -97,7 +97,8 @@ def ranking_table(names: RowNames, ranks: np.ndarray, figures: Sequence[Cells]) 
 
 
 def leading_rows(ranks: np.ndarray, most: int = MOST_BARS) -> np.ndarray:
-    return np.argsort(ranks, kind="stable")[:most]
+    rows = np.flatnonzero(ranks <= most)
+    return rows[np.argsort(ranks[rows], kind="stable")[:most]]
 
 
 def first_shown(count: int, total: int) -> Message | None:

@@ -4,6 +4,7 @@ import pytest
 from scipy import stats
 
 import mmdesk
+from mmdesk.core.evaluation import rank_descending
 from tests.support.catalog import warning_codes
 
 TABLE = pd.DataFrame(np.random.default_rng(0).lognormal(size=(12, 4)), columns=list("abcd"))
@@ -66,3 +67,18 @@ def test_perfectly_correlated_columns_share_the_weight():
 def test_refusals_name_their_cause(method, table, options, named):
     with pytest.raises(mmdesk.InputError, match=named):
         run(method, table, **options)
+
+
+def test_a_table_of_several_blocks_agrees_with_numpy_and_scipy():
+    x = np.random.default_rng(0).lognormal(size=(210_000, 20))
+    table, z = pd.DataFrame(x).add_prefix("x"), (x - x.min(axis=0)) / np.ptp(x, axis=0)
+    critic, entropy = (mmdesk.run(name, table, columns=list(table)) for name in ("critic_weight", "entropy_weight"))
+    information = z.std(axis=0, ddof=1) * (1 - np.corrcoef(z.T)).sum(axis=0)
+    assert list(critic.data["information"].values()) == pytest.approx(information, rel=1e-10)
+    assert list(entropy.data["entropy"].values()) == pytest.approx(stats.entropy(z, base=len(z)), rel=1e-10)
+
+
+@pytest.mark.parametrize("unit", [1e-3, 1, 1e30])
+def test_ranks_agree_with_scipy_at_any_size_of_score(unit):
+    scores = unit * np.random.default_rng(0).integers(-50, 50, 300)
+    assert rank_descending(scores).tolist() == stats.rankdata(-scores, "min").tolist()
