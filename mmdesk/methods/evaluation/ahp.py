@@ -9,20 +9,18 @@ from mmdesk.errors import InputError
 from mmdesk.i18n import Message, listing, msg, sentences
 from mmdesk.methods import BaseOptions, Inputs, Method, fields
 from mmdesk.methods.evaluation import ahp_report, ranking
+from mmdesk.methods.evaluation.ahp_warnings import revision_sentence, warn_of_judgments
 from mmdesk.methods.evaluation.hierarchy import WAYS, Comparison, Hierarchy, RandomIndex, Way, weigh_hierarchy
 from mmdesk.methods.evaluation.judgments import (
     ExpertColumn,
     JudgmentMatrices,
     Judgments,
     MatrixColumns,
-    judgment_text,
     shown_name,
     table_judgments,
-    written_judgment,
 )
 from mmdesk.methods.evaluation.samples import AHP_EXAMPLES
 from mmdesk.report import Reading, Report, Weights
-from mmdesk.report.blocks import Remedy
 from mmdesk.report.marks import Bars
 
 
@@ -70,7 +68,7 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
     hierarchy = weigh_hierarchy(matrices, options.method, options.random_index, progress)
     leaves, weights = hierarchy.leaves, hierarchy.leaf_weights(hierarchy.top)
     ranks = core.rank_descending(weights)
-    _warn(inputs, hierarchy)
+    warn_of_judgments(inputs, hierarchy)
 
     comparisons = hierarchy.comparisons
     by_leaf = dict(zip(leaves, weights.tolist(), strict=True))
@@ -90,30 +88,14 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
             ranking.weight_chart(leaves, msg("Global weights"), bars, ahp_report.ITEM),
             *ahp_report.sensitivity_chart(hierarchy),
             *ahp_report.consistency_tables(hierarchy),
-            *(table for parent, each in comparisons.items() for table in ahp_report.matrix_tables(parent, each)),
+            *ahp_report.revision_table(hierarchy),
+            *ahp_report.expert_table(hierarchy),
+            *(ahp_report.matrix_table(parent, each) for parent, each in comparisons.items()),
             ahp_report.ways_table(hierarchy),
             *ahp_report.formulas(hierarchy, options.method),
         ],
         outputs=[Weights(by_leaf)],
     )
-
-
-def revision_sentence(comparison: Comparison) -> Message | None:
-    if not comparison.revisions:
-        return None
-    changes = [
-        msg(
-            "“{row}” over “{column}” from {current} to {suggested}",
-            row=comparison.items[revision.row],
-            column=comparison.items[revision.column],
-            current=judgment_text(revision.current),
-            suggested=judgment_text(revision.suggested),
-        )
-        for revision in comparison.revisions
-    ]
-    cr = comparison.revisions[-1].cr
-    still_failing = None if cr < core.CR_LIMIT else msg("That is still too high, so go over all the judgments.")
-    return sentences(msg("Change {changes} and CR falls to {cr}.", changes=changes, cr=cr), still_failing)
 
 
 def _matrix_values(comparison: Comparison) -> dict[str, Any]:
@@ -131,18 +113,6 @@ def _matrix_values(comparison: Comparison) -> dict[str, Any]:
     }
 
 
-def _failure_sentence(parent: str, comparison: Comparison) -> Message:
-    return msg(
-        "The judgments under “{parent}” contradict one another (CR = {cr}).",
-        parent=shown_name(parent),
-        cr=comparison.check.cr,
-    )
-
-
-def _least_consistent(hierarchy: Hierarchy) -> tuple[str, Comparison]:
-    return max(hierarchy.comparisons.items(), key=lambda entry: entry[1].check.cr)
-
-
 def _reading(hierarchy: Hierarchy, weights: np.ndarray, ranks: np.ndarray) -> Message:
     leaves, order = hierarchy.leaves, ranking.leading_rows(ranks, 2)
     leaders = [leaf for leaf, rank in zip(leaves, ranks, strict=True) if rank == 1]
@@ -156,7 +126,8 @@ def _reading(hierarchy: Hierarchy, weights: np.ndarray, ranks: np.ndarray) -> Me
             margin=weights[order[0]] - weights[order[1]],
             runner_up=leaves[order[1]],
         )
-    parent, worst = _least_consistent(hierarchy)
+    parent = hierarchy.least_consistent
+    worst = hierarchy.comparisons[parent]
     if not worst.check.passes:
         provisional = msg(
             "As entered, the matrix under “{parent}” fails its check, so the weights are provisional.",
@@ -164,62 +135,6 @@ def _reading(hierarchy: Hierarchy, weights: np.ndarray, ranks: np.ndarray) -> Me
         )
         return sentences(revision_sentence(worst), provisional, winner)
     return sentences(winner, msg("The judgments are consistent: the largest CR is {cr}, below 0.1.", cr=worst.check.cr))
-
-
-def _warn(inputs: Inputs, hierarchy: Hierarchy) -> None:
-    worst = _least_consistent(hierarchy)[0]
-    for parent, comparison in hierarchy.comparisons.items():
-        name = shown_name(parent)
-        if parent == worst and not comparison.check.passes:
-            inputs.warn(
-                "inconsistent_matrix", _failure_sentence(parent, comparison), _revision_remedy(inputs, hierarchy)
-            )
-        elif not comparison.check.passes:
-            text = sentences(_failure_sentence(parent, comparison), revision_sentence(comparison))
-            inputs.warn("inconsistent_matrix", text)
-        if failing := [expert for expert, check in comparison.expert_checks.items() if not check.passes]:
-            text = msg(
-                "Under “{parent}”, these experts' own judgments fail the consistency check: {experts}. Ask them again.",
-                parent=name,
-                experts=listing(failing),
-            )
-            inputs.warn("inconsistent_expert", text)
-        if (largest := max(matrix.max() for matrix in comparison.experts.values())) > 9 + 1e-9:
-            text = msg(
-                "A judgment of {value} under “{parent}” is beyond the 1 to 9 scale that RI assumes.",
-                value=largest,
-                parent=name,
-            )
-            inputs.warn("outside_scale", text)
-        if (count := len(comparison.items)) > 9:
-            text = msg(
-                "{count} items under “{parent}” are too many to compare well. Group them.", count=count, parent=name
-            )
-            inputs.warn("large_matrix", text)
-    for level, check in enumerate(hierarchy.level_checks()):
-        if not check.passes and len(hierarchy.parents_on(level)) > 1:
-            text = msg("The total ordering fails its check on level {level} (CR = {cr}).", level=level + 1, cr=check.cr)
-            inputs.warn("inconsistent_hierarchy", text)
-
-
-def _revision_remedy(inputs: Inputs, hierarchy: Hierarchy) -> Remedy | None:
-    """One button makes every matrix's revisions, for each of its experts."""
-    count = sum(bool(each.revisions) for each in hierarchy.comparisons.values())
-    if not count:
-        return None
-    entries = []
-    for parent, comparison in hierarchy.comparisons.items():
-        for expert, matrix in comparison.experts.items():
-            values = [list(map(written_judgment, cells)) for cells in matrix]
-            for revision in comparison.revisions:
-                values[revision.row][revision.column] = written_judgment(revision.suggested)
-                values[revision.column][revision.row] = written_judgment(1 / revision.suggested)
-            named = {"expert": expert} if comparison.expert_checks else {}
-            entries.append(
-                {"parent": inputs.say(shown_name(parent)), "items": comparison.items, "values": values, **named}
-            )
-    label = msg("Apply the revision") if count == 1 else msg("Revise all {count} matrices", count=count)
-    return Remedy(label, "ahp", {"matrices": entries})
 
 
 METHOD = Method(

@@ -16,6 +16,8 @@ from mmdesk.report.printing import display_width
 ITEM = msg("Item", "hierarchy")
 GLOBAL_WEIGHT = msg("Global weight")
 _VERDICT = msg("Consistency check")
+_MATRIX = msg("Judgment matrix")
+_PASSES, _FAILS = msg("Passes"), msg("Fails")
 _MOST_ABREAST = 7
 _MOST_ON_A_LEVEL = 30
 _MOST_LINES = 8
@@ -115,7 +117,7 @@ def sensitivity_chart(hierarchy: Hierarchy) -> list[Chart]:
 def consistency_tables(hierarchy: Hierarchy) -> list[TableBlock]:
     checks = [each.check for each in hierarchy.comparisons.values()]
     columns = [
-        Cells(msg("Judgment matrix"), list(map(shown_name, hierarchy.comparisons))),
+        Cells(_MATRIX, list(map(shown_name, hierarchy.comparisons))),
         Cells("n", [len(each.items) for each in hierarchy.comparisons.values()]),
         Cells("λmax", [check.lambda_max for check in checks]),
         *_check_cells(checks),
@@ -128,7 +130,7 @@ def consistency_tables(hierarchy: Hierarchy) -> list[TableBlock]:
     return tables
 
 
-def matrix_tables(parent: str, comparison: Comparison) -> list[TableBlock]:
+def matrix_table(parent: str, comparison: Comparison) -> TableBlock:
     name, items, check = shown_name(parent), comparison.items, comparison.check
     columns = [
         Cells(item, list(map(judgment_text, cells))) for item, cells in zip(items, comparison.matrix.T, strict=True)
@@ -150,31 +152,47 @@ def matrix_tables(parent: str, comparison: Comparison) -> list[TableBlock]:
         else None,
     )
     cells = [Cells(name, items), *columns, Cells(ranking.WEIGHT, comparison.weights)]
-    tables = [TableBlock(f"matrix:{parent}", msg("Judgment matrix under {parent}", parent=name), cells, note)]
-    if experts := comparison.expert_checks:
-        cells = [Cells(msg("Expert"), list(experts)), *_check_cells(list(experts.values()))]
-        tables.append(
-            TableBlock(f"experts:{parent}", msg("Each expert's consistency under {parent}", parent=name), cells)
-        )
-    if revisions := comparison.revisions:
-        cells = [
-            Cells(msg("Row item"), [items[each.row] for each in revisions]),
-            Cells(msg("Column item"), [items[each.column] for each in revisions]),
-            Cells(msg("As entered"), [judgment_text(each.current) for each in revisions]),
-            Cells(msg("Suggested"), [judgment_text(each.suggested) for each in revisions]),
-            Cells(msg("CR afterward"), [each.cr for each in revisions]),
-        ]
-        note = msg("This is advice: the results use the matrix as entered.")
-        tables.append(
-            TableBlock(f"revisions:{parent}", msg("Suggested revisions under {parent}", parent=name), cells, note)
-        )
-    return tables
+    return TableBlock(f"matrix:{parent}", msg("Judgment matrix under {parent}", parent=name), cells, note)
+
+
+def expert_table(hierarchy: Hierarchy) -> list[TableBlock]:
+    rows = [
+        (shown_name(parent), expert, check)
+        for parent, comparison in hierarchy.comparisons.items()
+        for expert, check in comparison.expert_checks.items()
+    ]
+    if not rows:
+        return []
+    parents, experts, checks = map(list, zip(*rows, strict=True))
+    columns = [Cells(_MATRIX, parents), Cells(msg("Expert"), experts), *_check_cells(checks)]
+    return [TableBlock("experts", msg("Each expert's consistency"), columns)]
+
+
+def revision_table(hierarchy: Hierarchy) -> list[TableBlock]:
+    rows = [
+        (shown_name(parent), comparison.items[each.row], comparison.items[each.column], each)
+        for parent, comparison in hierarchy.comparisons.items()
+        for each in comparison.revisions
+    ]
+    if not rows:
+        return []
+    parents, row_items, column_items, revisions = map(list, zip(*rows, strict=True))
+    columns = [
+        Cells(_MATRIX, parents),
+        Cells(msg("Row item"), row_items),
+        Cells(msg("Column item"), column_items),
+        Cells(msg("As entered"), [judgment_text(each.current) for each in revisions]),
+        Cells(msg("Suggested"), [judgment_text(each.suggested) for each in revisions]),
+        Cells(msg("CR afterward"), [each.cr for each in revisions]),
+    ]
+    note = msg("This is advice: the results use the matrix as entered.")
+    return [TableBlock("revisions", msg("Suggested revisions"), columns, note)]
 
 
 def ways_table(hierarchy: Hierarchy) -> TableBlock:
     comparisons = hierarchy.comparisons
     columns = [
-        Cells(msg("Judgment matrix"), [shown_name(parent) for parent, each in comparisons.items() for _ in each.items]),
+        Cells(_MATRIX, [shown_name(parent) for parent, each in comparisons.items() for _ in each.items]),
         Cells(ITEM, [item for each in comparisons.values() for item in each.items]),
         *(
             Cells(name, np.concatenate([each.weights_by_way[way] for each in comparisons.values()]))
@@ -202,5 +220,5 @@ def _check_cells(checks: list[core.Consistency]) -> list[Cells]:
         Cells("CI", [check.ci for check in checks]),
         Cells("RI", [check.ri for check in checks]),
         Cells("CR", [check.cr for check in checks]),
-        Cells(_VERDICT, [msg("Passes") if check.passes else msg("Fails") for check in checks]),
+        Cells(_VERDICT, [_PASSES if check.passes else _FAILS for check in checks]),
     ]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -17,6 +18,7 @@ OVERALL = msg("Overall (CCR)")
 PURE = msg("Pure technical (BCC)")
 SCALE = msg("Scale efficiency")
 _UNITS = msg("Decision-making units")
+_PEERS = msg("Peers (λ)")
 _RETURNS = {
     "constant": msg("Constant", "returns"),
     "increasing": msg("Increasing", "returns"),
@@ -29,6 +31,9 @@ _STATUS = {
 }
 _ADVISED_IN_READING = 3
 _MOST_NAMES = 150
+_MOST_IN_WORDS = 300
+"""Units that get a sentence each. Thousands of sentences would stall the window as they arrive."""
+_GAP_KINDS = msg("Excess input"), msg("Output shortfall")
 
 
 @dataclass(frozen=True)
@@ -41,7 +46,7 @@ class DeaReport:
     model: str
     orientation: str
 
-    @property
+    @cached_property
     def lagging(self) -> np.ndarray:
         """The units with something to change, least efficient first."""
         order = np.argsort(self.result.efficiency, kind="stable")
@@ -77,7 +82,7 @@ class DeaReport:
             self._scatter_chart(),
             *([self._frontier_chart()] if len(self.columns) == 2 else []),
             *([self._advice_table(), self._target_table()] if len(self.lagging) else []),
-            self._peer_table(),
+            *self._peer_tables(),
             self._formula(),
         ]
 
@@ -106,19 +111,20 @@ class DeaReport:
         return TableBlock("efficiency", msg("Efficiency of each unit"), columns, note)
 
     def _advice_table(self) -> TableBlock:
-        units = self.lagging
+        units = self.lagging[:_MOST_IN_WORDS]
         columns = [
             self.names.cells(units),
             Cells(msg("Efficiency"), self.result.efficiency[units]),
             Cells(msg("To become efficient"), [self._changes(unit) for unit in units]),
         ]
-        return TableBlock("advice", msg("Advice for each unit that is not efficient"), columns)
+        note = ranking.first_shown(len(units), len(self.lagging))
+        return TableBlock("advice", msg("Advice for each unit that is not efficient"), columns, note)
 
     def _target_table(self) -> TableBlock:
         units, places = np.nonzero((self.result.targets != self.amounts)[self.lagging])
         units = self.lagging[units]
         actual, target = self.amounts[units, places], self.result.targets[units, places]
-        kinds = [msg("Excess input") if place < self.input_count else msg("Output shortfall") for place in places]
+        kinds = [_GAP_KINDS[is_output] for is_output in (places >= self.input_count).tolist()]
         columns = [
             self.names.cells(units),
             Cells(ranking.INDICATOR, [self.columns[place] for place in places]),
@@ -134,26 +140,35 @@ class DeaReport:
         )
         return TableBlock("targets", msg("Excess inputs, output shortfalls and targets"), columns, note)
 
-    def _peer_table(self) -> TableBlock:
+    def _peer_tables(self) -> list[TableBlock]:
         result = self.result
         order = np.lexsort((-np.nan_to_num(result.super_efficiency, nan=np.inf), result.ranks))
-        peers = [
-            listing(
-                Message("{name} ({share})", {"name": self.names[peer], "share": share})
-                for peer, share in result.peers[unit].items()
-            )
-            for unit in order
-        ]
         columns = [
             self.names.cells(order),
             Cells(ranking.RANK, result.ranks[order]),
             Cells(msg("Super-efficiency"), result.super_efficiency[order]),
-            Cells(msg("Peers (λ)"), peers),
         ]
+        is_few = len(order) <= _MOST_IN_WORDS
+        if is_few:
+            columns.append(Cells(_PEERS, [self._peers_in_words(unit) for unit in order]))
         note = msg(
             "Other mixes of peers may do as well. Super-efficiency is undefined where no mix of the others compares."
         )
-        return TableBlock("peers", msg("Ranks, super-efficiency and peers"), columns, note)
+        table = TableBlock("peers", msg("Ranks, super-efficiency and peers"), columns, note)
+        return [table] if is_few else [table, self._mix_table(order)]
+
+    def _peers_in_words(self, unit: int) -> Message:
+        return listing(
+            Message("{name} ({share})", {"name": self.names[peer], "share": share})
+            for peer, share in self.result.peers[unit].items()
+        )
+
+    def _mix_table(self, order: np.ndarray) -> TableBlock:
+        """A row for each peer of each unit."""
+        entries = [(unit, peer, share) for unit in order for peer, share in self.result.peers[unit].items()]
+        units, peers, shares = map(np.array, zip(*entries, strict=True))
+        columns = [self.names.cells(units), Cells(msg("Peer"), self.names.texts.take(peers)), Cells("λ", shares)]
+        return TableBlock("mixes", _PEERS, columns)
 
     def _points(self, x: np.ndarray, y: np.ndarray, label: Message | None = None) -> Points:
         """Units in one place, as the fully efficient ones are, share a point and its name."""

@@ -61,7 +61,13 @@ class Hierarchy:
     @property
     def has_alternatives(self) -> bool:
         """Some leaf is judged under several parents."""
-        return any(sum(leaf in each.items for each in self.comparisons.values()) > 1 for leaf in self.leaves)
+        judged = [item for each in self.comparisons.values() for item in each.items if item not in self.comparisons]
+        return len(judged) > len(set(judged))
+
+    @property
+    def least_consistent(self) -> str:
+        """The parent whose matrix has the largest CR."""
+        return max(self.comparisons, key=lambda parent: self.comparisons[parent].check.cr)
 
     def parents_on(self, level: int) -> list[str]:
         return [name for name in self.levels[level] if name in self.comparisons]

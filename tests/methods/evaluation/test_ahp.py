@@ -126,3 +126,13 @@ def test_one_button_revises_every_failing_matrix():
 
     assert [warning.code for warning in report.warnings] == ["inconsistent_matrix"] * 2
     assert not mmdesk.run("ahp", **remedy.options).warnings
+
+
+def test_many_failing_matrices_share_one_warning_and_one_revision():
+    groups = [f"g{number}" for number in range(14)]
+    top = {"parent": "goal", "items": groups, "values": np.ones((14, 14)).tolist()}
+    report = ahp(top, *(matrix(group, [group + end for end in "abc"], [3, "1/3"], [3]) for group in groups))
+    failures = [warning for warning in report.warnings if warning.code == "inconsistent_matrix"]
+    assert len(failures) == 11
+    assert failures[-1].message == "The same is true under g10, g11, g12, g13."
+    assert "inconsistent_matrix" not in warning_codes(mmdesk.run("ahp", **failures[0].remedy.options))

@@ -72,3 +72,15 @@ def test_every_inefficient_unit_gets_advice():
     advice = next(block for block in report.blocks if block.id == "advice").columns[-1].values
 
     assert [str(each) for each in advice] == [f"cut “x” by {share}%" for share in (90, 87.5, 80, 75, 50)]
+
+
+def test_many_units_have_their_peers_in_a_table_of_numbers():
+    x, y = np.random.default_rng(0).lognormal(size=(2, 320))
+    report = mmdesk.run("dea", {"x": x, "y": y}, inputs=["x"], outputs=["y"], model="ccr")
+    tables = {block.id: block for block in report.blocks}
+    assert tables["advice"].row_count == 300
+    units, peers, shares = (cells.values for cells in tables["mixes"].columns)
+    # With one input and one output, the only peer is the unit with the best ratio, scaled to the same output.
+    best = (y / x).argmax()
+    assert set(peers.to_pylist()) == {str(best + 1)}
+    assert shares == pytest.approx(y[np.array(units.to_pylist(), dtype=int) - 1] / y[best])

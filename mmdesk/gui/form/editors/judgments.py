@@ -15,7 +15,7 @@ from mmdesk.gui.form.editors.pasted_matrix import split_names
 from mmdesk.gui.theme import colors
 from mmdesk.gui.widgets import STRETCH, Chooser, label, link, row, stack, tool
 from mmdesk.i18n import msg, render, sentences, tr
-from mmdesk.methods.evaluation.ahp import revision_sentence
+from mmdesk.methods.evaluation.ahp_warnings import revision_sentence
 from mmdesk.methods.evaluation.hierarchy import Comparison, RandomIndex, compare
 from mmdesk.methods.evaluation.hierarchy_draft import HierarchyDraft
 from mmdesk.methods.evaluation.judgments import Judgments, completed, judgment_text
