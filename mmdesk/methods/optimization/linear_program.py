@@ -5,6 +5,7 @@ from functools import partial
 from typing import Annotated, Any
 
 import numpy as np
+import pyarrow as pa
 
 from mmdesk.core import optimization as core
 from mmdesk.engine.progress import Progress
@@ -13,6 +14,7 @@ from mmdesk.i18n import Message, msg
 from mmdesk.methods import Inputs, Method, fields
 from mmdesk.methods.live import watching
 from mmdesk.methods.optimization import model_examples
+from mmdesk.methods.optimization.by_name import ByName
 from mmdesk.methods.optimization.feasible_region import region_charts
 from mmdesk.methods.optimization.model_options import StagedOptions
 from mmdesk.methods.optimization.model_report import (
@@ -103,36 +105,36 @@ def _bounds_chart(sign: float, bounds: list[tuple[float, float, float]]) -> Char
 
 def _values(outcome: Outcome[Solved]) -> dict[str, Any]:
     answer, sensitivity, model = outcome.detail.answer, outcome.detail.sensitivity, outcome.problem.model
-    names, variables = model.constraint_names, model.variables.names
-    constraints = None
-    if outcome.answer is not None:
-        sides = outcome.problem.sides(outcome.answer)
-        prices = sensitivity.shadow_prices if sensitivity else np.full(len(names), np.nan)
-        constraints = {
-            name: {
-                "slack": slack,
-                "binding": sides.is_binding[row],
-                "shadow_price": prices[row],
-                "rhs_range": sensitivity.rhs_ranges[row] if sensitivity and not np.isnan(prices[row]) else None,
-            }
-            for row, (name, slack) in enumerate(zip(names, sides.slack, strict=True))
-        }
+    names, variables = model.constraint_names, pa.array(model.variables.names, pa.string())
     return {
-        "constraints": constraints,
-        "reduced_costs": sensitivity and dict(zip(variables, sensitivity.reduced_costs.tolist(), strict=True)),
-        "cost_ranges": sensitivity and dict(zip(variables, sensitivity.cost_ranges.tolist(), strict=True)),
+        "constraints": _constraint_values(outcome),
+        "reduced_costs": sensitivity and ByName(variables, sensitivity.reduced_costs),
+        "cost_ranges": sensitivity and ByName(variables, sensitivity.cost_ranges),
         "gap": answer.gap,
         "conflict": None if answer.conflict is None else [names[row] for row in answer.conflict],
-        "unbounded_variables": None if answer.ray is None else [variables[slot] for slot in answer.ray],
+        "unbounded_variables": None if answer.ray is None else [model.variables.names[slot] for slot in answer.ray],
     }
 
 
+def _constraint_values(outcome: Outcome[Solved]) -> ByName | None:
+    if outcome.answer is None:
+        return None
+    sensitivity, names = outcome.detail.sensitivity, outcome.problem.model.constraint_names
+    sides = outcome.problem.sides(outcome.answer)
+    prices = sensitivity.shadow_prices if sensitivity else np.full(len(names), np.nan)
+    ranges = sensitivity.rhs_ranges if sensitivity else np.full((len(names), 2), np.nan)
+    figures = {
+        "slack": sides.slack,
+        "binding": sides.is_binding,
+        "shadow_price": prices,
+        "rhs_range": pa.FixedSizeListArray.from_arrays(pa.array(ranges.ravel()), 2, mask=pa.array(np.isnan(prices))),
+    }
+    return ByName(pa.array(names, pa.string()), pa.record_batch(figures).to_struct_array())
+
+
 def _reading(outcome: Outcome[Solved]) -> list[Message]:
-    answer, sensitivity, names = (
-        outcome.detail.answer,
-        outcome.detail.sensitivity,
-        outcome.problem.model.constraint_names,
-    )
+    answer, sensitivity = outcome.detail.answer, outcome.detail.sensitivity
+    names = outcome.problem.model.constraint_names
     if answer.conflict is not None:
         conflict = constraints_in_words(outcome.problem.model, answer.conflict)
         return [
@@ -188,13 +190,13 @@ def _conflict_blocks(outcome: Outcome[Solved]) -> list[Block]:
 def _sensitivity_blocks(outcome: Outcome[Solved], sensitivity: core.Sensitivity) -> list[Block]:
     linear, model = outcome.detail.linear, outcome.problem.model
     of_rows = [
-        Cells(CONSTRAINT, model.constraint_names),
+        Cells(CONSTRAINT, pa.array(model.constraint_names, pa.string())),
         Cells(msg("Shadow price"), sensitivity.shadow_prices),
         Cells(msg("Right side"), linear.right_sides),
         *_range_cells(sensitivity.rhs_ranges),
     ]
     of_variables = [
-        Cells(VARIABLE, model.variables.names),
+        Cells(VARIABLE, pa.array(model.variables.names, pa.string())),
         Cells(msg("Reduced cost"), sensitivity.reduced_costs),
         Cells(msg("Coefficient"), linear.costs * outcome.problem.signs[0] + 0.0),
         *_range_cells(sensitivity.cost_ranges),

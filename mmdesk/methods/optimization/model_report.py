@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from mmdesk.core import optimization as core
 from mmdesk.formula.model import Goal
@@ -62,7 +63,7 @@ def constraint_blocks(problem: core.Problem, point: np.ndarray | None, *, is_fea
     names, relations = problem.model.constraint_names, problem.model.relations
     is_condition = problem.is_condition[rows]
     typed = [
-        Cells(CONSTRAINT, [names[row] for row in rows]),
+        Cells(CONSTRAINT, pa.array(names, pa.string()).take(rows)),
         Cells(
             msg("Relation", "of a constraint"),
             ["" if problem.is_condition[row] else _SIGNS[relations[row]] for row in rows],
@@ -155,7 +156,7 @@ def _verdict(outcome: Outcome[Any]) -> Message | None:
 def _stages_in_words(study: Study[Any]) -> Message | None:
     if study.stages is None:
         return None
-    reached = [solved["objective"] for solved in study.by_stage if solved["objective"] is not None]
+    reached = [solved.objective for solved in study.by_stage if solved.objective is not None]
     return sentences(
         msg("The model was solved for {count} values of {name}.", count=len(study.by_stage), name=study.stages.name),
         msg("The objective ranges from {low} to {high}.", low=min(reached), high=max(reached)) if reached else None,
@@ -168,17 +169,16 @@ def _stage_blocks(study: Study[Any]) -> list[Block]:
         return []
     stage, names = study.stages.name, study.model.variables.names
     across = np.array(study.stages.values)
-    objectives = np.array([solved["objective"] for solved in study.by_stage], dtype=float)
+    objectives = np.array([solved.objective for solved in study.by_stage], dtype=float)
     paths = {
-        name: np.array([(solved["solution"] or {}).get(name) for solved in study.by_stage], dtype=float)
-        for name in names
+        name: np.array([(solved.solution or {}).get(name) for solved in study.by_stage], dtype=float) for name in names
     }
     changing = [name for name, path in paths.items() if len(np.unique(path[np.isfinite(path)])) > 1]
     shown = (names if len(names) <= SHOWN_VARIABLES else changing or names)[:SHOWN_VARIABLES]
     objective = goal_name(study.model.goals[0])
     columns = [
         Cells(stage, across, "full"),
-        Cells(msg("Status"), [STATUS_NAMES[solved["status"]] for solved in study.by_stage]),
+        Cells(msg("Status"), [STATUS_NAMES[solved.status] for solved in study.by_stage]),
         Cells(objective, objectives),
         *(Cells(name, paths[name]) for name in shown),
     ]

@@ -34,7 +34,7 @@ from mmdesk.methods.optimization.search_report import (
     settings_of,
 )
 from mmdesk.methods.optimization.solution import Solution
-from mmdesk.methods.optimization.study import solution_of, warn_of_answer, warn_of_model, warn_of_status
+from mmdesk.methods.optimization.study import solutions_of, warn_of_answer, warn_of_model, warn_of_status
 from mmdesk.report import Block, Cells, Formula, Reading, Remark, Report, TableBlock
 from mmdesk.tables import Table, unique_name
 
@@ -77,8 +77,8 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
     objectives, points = front.members.costs * problem.signs[:, None] + 0.0, front.members.points
     chosen = front.compromise(weights)
     entries: list[dict[str, Any]] = [
-        {"objectives": values, "solution": solution_of(model, point)}
-        for values, point in zip(objectives.T, points.T, strict=True)
+        {"objectives": values, "solution": by_name}
+        for values, by_name in zip(objectives.T, solutions_of(model, points), strict=True)
     ]
     if len(entries) == 1:
         inputs.warn("no_tradeoff", msg("The front is one point: it is the best found in every objective at once."))

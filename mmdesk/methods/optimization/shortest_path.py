@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Annotated, Any
 
 import numpy as np
+import pyarrow as pa
 
 from mmdesk.core import routes as core
 from mmdesk.engine.progress import Progress
@@ -11,6 +12,7 @@ from mmdesk.errors import InputError
 from mmdesk.i18n import Message, msg, sentences
 from mmdesk.methods import Example, Inputs, Method, fields
 from mmdesk.methods.cell_fields import CellName
+from mmdesk.methods.optimization.by_name import ByName
 from mmdesk.methods.optimization.network_input import (
     EDGE_OPTIONS,
     END,
@@ -27,8 +29,7 @@ from mmdesk.methods.optimization.route_samples import ROADS
 from mmdesk.report import Axis, Block, Cells, Chart, Formula, Panel, Reading, Report, TableBlock
 from mmdesk.report.marks import HeatMap
 from mmdesk.report.named_matrix import NamedMatrix
-from mmdesk.tables import Table
-from mmdesk.tables.snapshot import unique_name
+from mmdesk.tables import Table, unique_name
 
 MOST_NODES_FOR_ALL_PAIRS = 2_000
 _MOST_ROUTES_SPELLED = 2_000
@@ -112,7 +113,7 @@ def _from_start(
         blocks.append(legs_table(stops, np.diff(distances[path])))
     blocks += [_routes_table(names, paths, start), _algorithm(named)]
     data = {
-        "distances": dict(zip(names, distances.tolist(), strict=True)),
+        "distances": ByName(pa.array(names), distances),
         "distance": None if end is None else distances[end],
         "path": stops or None,
         "matrix": None,
@@ -165,12 +166,13 @@ def _reach(names: list[str], distances: np.ndarray, start: int) -> Message:
 
 
 def _routes_table(names: list[str], paths: core.Paths, start: int) -> TableBlock:
+    nodes, previous = pa.array(names), paths.previous[0]
     if len(names) <= _MOST_ROUTES_SPELLED:
         routes = [route_text([names[stop] for stop in paths.to(node) or ()]) or None for node in range(len(names))]
         way = Cells(msg("Route"), routes)
     else:
-        way = Cells(msg("Reached from"), [names[node] if node >= 0 else None for node in paths.previous[0].tolist()])
-    cells = [Cells(NODE, names), Cells(DISTANCE, _finite(paths.distances[0])), way]
+        way = Cells(msg("Reached from"), nodes.take(pa.array(previous, mask=previous < 0)))
+    cells = [Cells(NODE, nodes), Cells(DISTANCE, _finite(paths.distances[0])), way]
     return TableBlock("routes", msg("From {start} to every node", start=names[start]), cells)
 
 

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 import numpy as np
+import pyarrow as pa
 
 from mmdesk.core import optimization as core
 from mmdesk.engine.progress import Progress
@@ -19,6 +20,7 @@ from mmdesk.methods.formula_field import Boxes
 from mmdesk.methods.linked_plans import solved_plan
 from mmdesk.methods.linked_scope import warn_of_extrapolation
 from mmdesk.methods.live import warn_if_stopped
+from mmdesk.methods.optimization.by_name import ByName
 from mmdesk.methods.optimization.model_options import MODEL_BOXES, StagedOptions, Stages, model_of, read_stages
 from mmdesk.report import Output
 
@@ -37,6 +39,15 @@ _STATUS_WARNINGS = {
     "no_feasible_point": msg("No point was found that meets every constraint."),
 }
 _MOST_SOLUTION_CELLS = 5_000_000
+
+
+@dataclass(frozen=True)
+class StageResult:
+    """What is kept of each stage."""
+
+    status: str
+    objective: float | None
+    solution: Mapping[str, float] | None
 
 
 @dataclass(frozen=True)
@@ -60,9 +71,9 @@ class Outcome(Generic[Detail]):
             return []
         return [solved_plan(self.problem.model.scope, self.answer, [self.objective])]
 
-    def values(self) -> dict[str, Any]:
-        solution = None if self.answer is None else solution_of(self.problem.model, self.answer)
-        return {"status": self.status, "objective": self.objective, "solution": solution}
+    def solved(self) -> StageResult:
+        solution = None if self.answer is None else solutions_of(self.problem.model, self.answer[:, None])[0]
+        return StageResult(self.status, self.objective, solution)
 
 
 @dataclass(frozen=True)
@@ -71,17 +82,17 @@ class Study(Generic[Detail]):
     last: Outcome[Detail]
     stages: Stages | None
     """As far as they were solved."""
-    by_stage: list[dict[str, Any]]
+    by_stage: list[StageResult]
 
     @property
     def model(self) -> Model:
         return self.last.problem.model
 
     def values(self) -> dict[str, Any]:
-        values = self.last.values()
+        values = dict(vars(self.by_stage[-1]))
         if self.stages:
             pairs = zip(self.stages.values, self.by_stage, strict=True)
-            values["stages"] = [{"value": value, **solved} for value, solved in pairs]
+            values["stages"] = [{"value": value, **vars(solved)} for value, solved in pairs]
         return values
 
 
@@ -98,7 +109,7 @@ def solve_stages(inputs: Inputs, options: StagedOptions, progress: Progress, sol
         model = model_of(boxes, given)
         _refuse_unfit(model, len(givens))
         outcome = solve(core.Problem(model), progress.part(number / len(givens), (number + 1) / len(givens)), outcome)
-        by_stage.append(outcome.values())
+        by_stage.append(outcome.solved())
         if outcome.answer is not None:
             warn_of_answer(inputs, outcome.problem, outcome.answer)
         if progress.stop_requested():
@@ -110,7 +121,7 @@ def solve_stages(inputs: Inputs, options: StagedOptions, progress: Progress, sol
         text = msg("The model does not use “{name}”, so every stage solves the same problem.", name=stages.name)
         inputs.warn("unused_stage", text)
     for status in _STATUS_WARNINGS:
-        if places := [place for place, each in enumerate(by_stage) if each["status"] == status]:
+        if places := [place for place, each in enumerate(by_stage) if each.status == status]:
             where = None
             if solved:
                 values = listing(solved.values[place] for place in places)
@@ -161,14 +172,16 @@ def constraints_in_words(model: Model, rows: Iterable[int]) -> Message:
     return listing(msg("“{name}”", name=names[row]) for row in rows)
 
 
-def solution_of(model: Model, point: np.ndarray) -> dict[str, float]:
-    return dict(zip(model.variables.names, point.tolist(), strict=True))
+def solutions_of(model: Model, points: np.ndarray) -> list[ByName]:
+    """One for each column of `points`."""
+    names = pa.array(model.variables.names, pa.string())
+    return [ByName(names, point) for point in points.T.copy()]
 
 
 def optima_values(problem: core.Problem, optima: core.Population) -> list[dict[str, Any]]:
     return [
-        {"objective": cost * problem.signs[0] + 0.0, "solution": solution_of(problem.model, point)}
-        for cost, point in zip(optima.costs, optima.points.T, strict=True)
+        {"objective": cost * problem.signs[0] + 0.0, "solution": solution}
+        for cost, solution in zip(optima.costs, solutions_of(problem.model, optima.points), strict=True)
     ]
 
 

@@ -1,3 +1,7 @@
+import pickle
+import pickletools
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.optimize import linprog
@@ -196,3 +200,10 @@ def test_a_family_over_the_rows_is_shown_with_their_names():
         "x[i] binary for i = 1..rows", "max sum(g[i] x[i], i, 1, rows)", data={"n": ["a", "b"], "g": [-1, 2]}
     )
     assert [list(cells.values) for cells in report.blocks[1].columns] == [["1", "2"], ["a", "b"], [0, 1]]
+
+
+def test_values_by_name_travel_as_arrays_even_after_they_were_read():
+    report = solve("0 <= x[i] <= 1 for i = 1..5000", "max sum(i x[i], i, 1, 5000)", "x[i] <= 2 for i = 1..5000")
+    values, pickled = report.values, pickle.dumps(report.data)
+    assert sum(1 for _ in pickletools.genops(pickled)) < 5_000
+    assert replace(report, data=pickle.loads(pickled)).values == values

@@ -1,0 +1,32 @@
+"""A value for each variable, constraint or node, among a report's values."""
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+
+class ByName(Mapping[str, Any]):
+    """Two arrays until it is read: a dict of 100,000 entries would stall the window as it arrives."""
+
+    def __init__(self, names: pa.Array, cells: np.ndarray | pa.Array) -> None:
+        self._names = names
+        self._cells = cells
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return ByName, (self._names, self._cells)
+
+    @cached_property
+    def _entries(self) -> dict[str, Any]:
+        return dict(zip(self._names.to_pylist(), self._cells.tolist(), strict=True))
+
+    def __getitem__(self, name: str) -> Any:
+        return self._entries[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._entries)
+
+    def __len__(self) -> int:
+        return len(self._entries)
