@@ -1,6 +1,7 @@
 """The kind of option that holds formulas, and the way from a method's options to their `Scope`."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from mmdesk.errors import InputError
-from mmdesk.formula import STANDARD, Dialect, Scope, Sheet, Source, definitions
+from mmdesk.formula import STANDARD, Dialect, FormulaError, Scope, Sheet, Source, definitions
 from mmdesk.formula.columns import columns_named, with_columns_renamed
 from mmdesk.i18n import msg
 from mmdesk.methods.fields import Field, OtherTable
@@ -21,6 +22,14 @@ from mmdesk.tables.kinds import as_text, cell_text
 
 Check = Callable[[Mapping[str, Any], Table], object]
 """Reads all the boxes of a form as typed so far, and raises `FormulaError` at the first mistake."""
+
+
+@dataclass(frozen=True)
+class Review:
+    """What the window shows of a form as typed so far."""
+
+    mistake: FormulaError | None
+    missing_lines: list[str]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -41,6 +50,19 @@ class FormulaText(Field):
         if isinstance(value, list | tuple | dict):
             raise InputError(msg("Give the formulas as text, one to a line."))
         return value if isinstance(value, str) else cell_text(value) or ""
+
+    def review(self, options: Mapping[str, Any], table: Table) -> Review:
+        """A field that is not filled in yet is no mistake."""
+        mistake, missing_lines = None, []
+        try:
+            if self.check:
+                self.check(options, table)
+        except InputError as error:
+            if isinstance(error, FormulaError) and error.span.source.text.strip():
+                mistake = error
+        with suppress(InputError):
+            missing_lines = self.completion(options, table) if self.completion else []
+        return Review(mistake, missing_lines)
 
     def columns(self, value: Any, names: Sequence[str]) -> list[str]:
         return columns_named(_as_text(value), self.dialect, names)

@@ -8,6 +8,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from mmdesk.errors import InputError
+from mmdesk.gui.jobs import Lane
 from mmdesk.i18n import full_number
 from mmdesk.methods.fields import Field, parse_number
 from mmdesk.methods.options import Option
@@ -26,6 +27,8 @@ class Context:
     project: Project
     table_id: str | None = None
     step_id: str | None = None
+    glances: Lane | None = None
+    """For checks that may be slow. Without it they are made at once."""
 
     def earlier_steps(self) -> list[Step]:
         return [step for step in self.project.steps.values() if step.result and step.id != self.step_id]

@@ -193,6 +193,7 @@ class FormPanel(QStackedWidget):
             project,
             draft.table_id,
             draft.step_id,
+            self._session.glances,
         )
 
     def _show(self, draft: Draft, *, in_place: bool = False) -> None:

@@ -1,23 +1,22 @@
 """The editor of formulas: a box, the formulas typeset beneath it, and any mistake marked as the user types."""
 
-import time
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtWidgets import QWidget
 
-from mmdesk.errors import InputError
 from mmdesk.formula import FormulaError, Source, statements, tokenize
 from mmdesk.formula.tokens import KEYWORDS
 from mmdesk.gui.form.editor import Context, Editor, edits
 from mmdesk.gui.form.editors.formula_box import FormulaBox
 from mmdesk.gui.form.editors.formula_picker import insert_menu
 from mmdesk.gui.form.options_form import OptionsForm
+from mmdesk.gui.jobs import Job
 from mmdesk.gui.results.formula_view import FormulaPreview
-from mmdesk.gui.widgets import label, link, row, stack
+from mmdesk.gui.widgets import label, link, row, stack, tip
 from mmdesk.i18n import listing, msg, tr
-from mmdesk.methods.formula_field import PARAMETERS, FormulaText
+from mmdesk.methods.formula_field import PARAMETERS, FormulaText, Review
 from mmdesk.methods.links import StepLink, TableLink, substituted
 from mmdesk.methods.options import Option
 from mmdesk.project.views import view
@@ -54,7 +53,10 @@ class FormulaEditor(Editor):
         self.problem.hide()
         self.declare_button.hide()
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
-        self._pause.timeout.connect(self._review)
+        self._pause.timeout.connect(self._request_review)
+        self._job_key = key = object()
+        if lane := context.glances:
+            self.destroyed.connect(lambda: lane.drop(key))
         self._typeset_later = QTimer(self, singleShot=True, interval=_PAUSE_MS // 2)
         self._typeset_later.timeout.connect(self._typeset)
         self.box.cursorPositionChanged.connect(self._typeset_later.start)
@@ -137,31 +139,21 @@ class FormulaEditor(Editor):
         )
         menu.popup(self.insert_button.mapToGlobal(self.insert_button.rect().bottomLeft()))
 
-    def _review(self) -> None:
-        started, options = time.monotonic(), self._resolved_options()
-        if self._field.check:
-            self._check(options)
-        if self._field.completion:
-            try:
-                self._missing = self._field.completion(options, self.context.table)
-            except InputError:
-                self._missing = []
-            self.declare_button.setVisible(bool(self._missing))
-            self.declare_button.setToolTip(str(msg("Adds: {lines}", lines=listing(self._missing))))
-        # A very large model is checked only after a longer pause, so that typing stays smooth.
-        self._pause.setInterval(max(_PAUSE_MS, round(4_000 * (time.monotonic() - started))))
+    def _request_review(self) -> None:
+        """In the background, since a model of 100,000 variables takes a dozen frames to check."""
+        arguments = (self._resolved_options(), self.context.table)
+        if lane := self.context.glances:
+            lane.submit(Job(self._field.review, arguments, self._show_review, key=self._job_key))
+        else:
+            self._show_review(self._field.review(*arguments))
 
-    def _check(self, options: Mapping[str, Any]) -> None:
-        assert self._field.check is not None
-        found = None
-        try:
-            self._field.check(options, self.context.table)
-        except FormulaError as error:
-            found = error if error.span.source.text.strip() else None
-        except InputError:
-            pass  # A field that is not filled in yet.
-        for editor in self._siblings():
-            editor.show_problem(found if found and found.field == editor.option.name else None)
+    def _show_review(self, review: Review) -> None:
+        mistake = review.mistake
+        for editor in self._siblings() if self._field.check else ():
+            editor.show_problem(mistake if mistake and mistake.field == editor.option.name else None)
+        self._missing = review.missing_lines
+        self.declare_button.setVisible(bool(self._missing))
+        self.declare_button.setToolTip(tip(msg("Adds: {lines}", lines=listing(self._missing))))
 
     def _typeset(self) -> None:
         self.preview.show_lines(self._preview_lines())
