@@ -19,6 +19,7 @@ from mmdesk.gui.controls.organizing import Organizing
 from mmdesk.gui.controls.running import Running
 from mmdesk.gui.controls.saving import Saving
 from mmdesk.gui.desk import Controls, Desk
+from mmdesk.gui.form.editors import load_all_editors
 from mmdesk.gui.jobs import Job
 from mmdesk.gui.launch import Frame
 from mmdesk.gui.menus import Menus
@@ -151,4 +152,5 @@ def _load_slow_modules() -> None:
     for module in ("pandas", "mmdesk.charts.figure", "mmdesk.charts.typeset"):
         importlib.import_module(module)
     all_methods()
+    load_all_editors()
     gc.freeze()  # Else every full collection walks these modules, and drops frames.

@@ -2,37 +2,30 @@
 
 import importlib
 import pkgutil
+from collections.abc import Iterable
 from functools import cache
-from importlib.util import find_spec
-from typing import Any
 
 from mmdesk.gui.form.editor import EDITORS, Editor
 from mmdesk.methods.fields import Field
 
 _COMMONEST = ("simple", "columns", "indicators")
+"""The others import most of the methods, which a form that is opened at once should not wait for."""
 
 
 def editor_for(field: Field) -> type[Editor]:
     """The editor of the field's own kind, or else of the nearest kind that it extends."""
-    return next(editor for kind in type(field).__mro__ if (editor := _editor_of(kind)))
-
-
-def _editor_of(kind: type) -> type[Editor] | None:
-    """Imports only modules that name the kind, so that the first form opens quickly."""
-    for module in _modules():
-        if kind in EDITORS:
-            break
-        if kind.__name__ in _names_in(module):
-            importlib.import_module(module)
-    return EDITORS.get(kind)
+    if type(field) not in EDITORS:
+        _load(_COMMONEST)
+    if type(field) not in EDITORS:
+        load_all_editors()
+    return next(EDITORS[kind] for kind in type(field).__mro__ if kind in EDITORS)
 
 
 @cache
-def _modules() -> list[str]:
-    return [f"{__name__}.{name}" for name in (*_COMMONEST, *(module.name for module in pkgutil.iter_modules(__path__)))]
+def load_all_editors() -> None:
+    _load(module.name for module in pkgutil.iter_modules(__path__))
 
 
-@cache
-def _names_in(module: str) -> tuple[str, ...]:
-    spec: Any = find_spec(module)
-    return spec.loader.get_code(module).co_names
+def _load(modules: Iterable[str]) -> None:
+    for name in modules:
+        importlib.import_module(f"{__name__}.{name}")
