@@ -1,5 +1,6 @@
 from .centroids import KMeansSettings as KMeansSettings
 from .centroids import KScan as KScan
+from .centroids import Partition as Partition
 from .centroids import fit_kmeans as fit_kmeans
 from .centroids import scan_k as scan_k
 from .density import Neighborhoods as Neighborhoods
@@ -28,4 +29,3 @@ from .rules import frequent_sets as frequent_sets
 from .space import Projection as Projection
 from .space import count_distinct_rows as count_distinct_rows
 from .space import principal_scores as principal_scores
-from .space import z_scores as z_scores

@@ -17,12 +17,6 @@ class Projection:
         return fewest_reaching(self.variance_shares, share)
 
 
-def z_scores(x: np.ndarray) -> np.ndarray:
-    """Of columns that all vary."""
-    scaled = (x - x.mean(axis=0)) / np.ptp(x, axis=0)
-    return scaled / scaled.std(axis=0, ddof=1)
-
-
 def principal_scores(x: np.ndarray) -> Projection:
     centered = x - x.mean(axis=0)
     variances, vectors = np.linalg.eigh(centered.T @ centered)

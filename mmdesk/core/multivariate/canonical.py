@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mmdesk.core.clustering.space import z_scores
 from mmdesk.core.multivariate.dimensions import leading_signs
 from mmdesk.core.statistics.hypothesis import chi_square_test, f_test
+from mmdesk.core.statistics.summary import z_scores
 
 
 @dataclass(frozen=True)

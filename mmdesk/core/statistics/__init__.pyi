@@ -1,13 +1,16 @@
 from .contingency import RANDOM_TABLES as RANDOM_TABLES
 from .contingency import Contingency as Contingency
+from .contingency import OddsRatio as OddsRatio
 from .contingency import analyze_counts as analyze_counts
 from .contingency import fisher_p as fisher_p
 from .contingency import odds_ratio as odds_ratio
+from .correlation import Coefficient as Coefficient
 from .correlation import Correlations as Correlations
 from .correlation import Suggestion as Suggestion
 from .correlation import correlate as correlate
 from .correlation import suggest_coefficient as suggest_coefficient
 from .distributions import LARGEST_SIMULATION as LARGEST_SIMULATION
+from .distributions import SIMULATIONS as SIMULATIONS
 from .distributions import DistributionFit as DistributionFit
 from .distributions import can_fit as can_fit
 from .distributions import fit_distribution as fit_distribution
@@ -40,7 +43,9 @@ from .ranks import rounded_differences as rounded_differences
 from .ranks import wilcoxon as wilcoxon
 from .summary import Summary as Summary
 from .summary import bin_edges as bin_edges
+from .summary import places_of_largest as places_of_largest
 from .summary import summarize as summarize
+from .summary import z_scores as z_scores
 from .variance import Anova as Anova
 from .variance import NoVariation as NoVariation
 from .variance import are_confounded as are_confounded

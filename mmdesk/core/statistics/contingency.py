@@ -50,6 +50,12 @@ class Contingency:
         return bool(self.expected.min() < 1 or 5 * self.small_cells > self.expected.size)
 
 
+@dataclass(frozen=True)
+class OddsRatio:
+    ratio: float
+    ci: tuple[float, float]
+
+
 def analyze_counts(observed: np.ndarray) -> Contingency:
     n = float(observed.sum())
     rows, columns = observed.sum(axis=1, dtype=float), observed.sum(axis=0, dtype=float)
@@ -85,11 +91,11 @@ def fisher_p(observed: np.ndarray, seed: int, progress: Progress = SILENT) -> fl
     return (as_rare + 1) / (RANDOM_TABLES + 1)
 
 
-def odds_ratio(observed: np.ndarray, alpha: float) -> tuple[float, tuple[float, float]] | None:
+def odds_ratio(observed: np.ndarray, alpha: float) -> OddsRatio | None:
     """With Woolf's interval. None unless the table is 2×2 with no zero."""
     if observed.shape != (2, 2) or not observed.all():
         return None
     a, b, c, d = observed.ravel().tolist()
     ratio = a * d / (b * c)
     factor = math.exp(special.ndtri(1 - alpha / 2) * math.sqrt(np.sum(1 / observed)))
-    return ratio, (ratio / factor, ratio * factor)
+    return OddsRatio(ratio, (ratio / factor, ratio * factor))

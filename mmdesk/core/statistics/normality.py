@@ -6,9 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special, stats
 
-from mmdesk.core.clustering.space import z_scores
 from mmdesk.core.statistics.hypothesis import HypothesisTest, chi_square_test
-from mmdesk.core.statistics.summary import summarize
+from mmdesk.core.statistics.summary import summarize, z_scores
 
 SHAPIRO_WILK_LIMIT = 5_000
 _MOST_QUANTILES = 2_000

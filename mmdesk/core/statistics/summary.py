@@ -84,6 +84,17 @@ def bin_edges(x: np.ndarray, bins: int | None = None) -> np.ndarray:
     return np.linspace(low, high, count + 1)
 
 
+def z_scores(x: np.ndarray) -> np.ndarray:
+    """Of columns that all vary."""
+    scaled = (x - x.mean(axis=0)) / np.ptp(x, axis=0)
+    return scaled / scaled.std(axis=0, ddof=1)
+
+
+def places_of_largest(values: np.ndarray, most: int) -> np.ndarray:
+    """Ascending, so that what is shown keeps its order. Of equal values the earlier ones are taken."""
+    return np.sort(np.argsort(-values, kind="stable")[:most])
+
+
 def shape_of(z: np.ndarray) -> tuple[float | None, float | None]:
     """Skewness G1 and excess kurtosis G2, from z-scores."""
     n = len(z)

@@ -181,9 +181,7 @@ def _warn(inputs: Inputs, findings: Findings) -> None:
         hint = msg(
             "The commonest pair, {items}, has a support of {support}.", items=names, support=together / findings.n
         )
-    removed = findings.rules.removed_by_lift
-    lift = msg("Confident rules removed for too low a lift: {count}.", count=removed) if removed else None
-    inputs.warn("no_rules", sentences(msg("No rule meets the thresholds."), hint, lift))
+    inputs.warn("no_rules", sentences(msg("No rule meets the thresholds."), hint, findings.removal_note()))
 
 
 METHOD = Method(

@@ -62,20 +62,21 @@ def read_market(
     codes = codes[codes >= 0]
 
     ids = Levels.of(inputs.table[basket].cells).codes if basket else np.arange(inputs.table.row_count)
-    counts = (ids >= 0) & ((layout == "binary") | (np.bincount(rows, minlength=len(ids)) > 0))
-    is_kept = counts[rows]
+    has_items = np.bincount(rows, minlength=len(ids)) > 0
+    is_used = (ids >= 0) & (has_items | (layout == "binary"))  # A row of zeros is a basket too.
+    is_kept = is_used[rows]
     if not is_kept.any():
         raise InputError(msg("No items were found in these columns. Check the columns and the layout."), "columns")
-    if not counts.all():
+    if not is_used.all():
         text = msg(
             "{count} of {total} rows left out, having no item or no basket: {count:row|rows} {rows}.",
-            count=np.count_nonzero(~counts),
+            count=np.count_nonzero(~is_used),
             total=len(ids),
-            rows=listing(inputs.all_rows().row_numbers[~counts].tolist()),
+            rows=listing(inputs.all_rows().row_numbers[~is_used].tolist()),
         )
         inputs.warn("rows_dropped", text)
     baskets = np.zeros(len(ids), dtype=np.int64)
-    baskets[counts] = core.number_by_appearance(ids[counts])
+    baskets[is_used] = core.number_by_appearance(ids[is_used])
     return Market(
         layout, items, core.Baskets.of(baskets[rows[is_kept]], codes[is_kept], (baskets.max() + 1, len(items)))
     )

@@ -9,7 +9,7 @@ from typing import Annotated
 import numpy as np
 
 from mmdesk.core import clustering as core
-from mmdesk.core import learning
+from mmdesk.core import learning, statistics
 from mmdesk.engine.progress import Progress
 from mmdesk.errors import InputError
 from mmdesk.i18n import Text, listing, msg
@@ -57,7 +57,7 @@ def read_cloud(inputs: Inputs, options: ClusterOptions) -> Cloud:
         inputs.warn(
             "constant_column", msg("Left out of the distances, being constant: {columns}.", columns=listing(constant))
         )
-    space = core.z_scores(raw[:, varies]) if options.standardize else raw[:, varies]
+    space = statistics.z_scores(raw[:, varies]) if options.standardize else raw[:, varies]
     return Cloud(options.columns, rows, rows.names(options.label), raw, varies, np.ascontiguousarray(space))
 
 
@@ -92,7 +92,7 @@ def noise_test(
         return None
 
     def change(copies: np.ndarray) -> np.ndarray:
-        spaces = [core.z_scores(copy) if options.standardize else copy for copy in copies]
+        spaces = [statistics.z_scores(copy) if options.standardize else copy for copy in copies]
         return np.array([core.reassigned(labels, cluster(np.ascontiguousarray(space))) for space in spaces])
 
     raw, noise = cloud.raw[:, cloud.varies], options.noise(options.seed)

@@ -7,13 +7,11 @@ from typing import Any
 import numpy as np
 
 from mmdesk.i18n import Message, listing, msg, sentences
+from mmdesk.methods.clustering.cluster_report import size_table
 from mmdesk.methods.clustering.clusters import (
-    MOST_IN_LEGEND,
     SILHOUETTE,
     Clusters,
     cluster_id,
-    cluster_name,
-    size_table,
 )
 from mmdesk.methods.learning.noise import NoiseResult
 from mmdesk.report import Axis, Block, Chart, Panel, Reading, Report
@@ -31,7 +29,7 @@ def column_report(
             "The {count} columns fall into {k} {k:cluster|clusters}: {groups}.",
             count=len(numbers),
             k=len(sizes),
-            groups=listing(Message("({names})", {"names": listing(names, 5)}) for names in members),
+            groups=listing(msg("({names})", "cluster", names=listing(names, 5)) for names in members),
         ),
         choice,
         noise.reading() if noise else None,
@@ -59,11 +57,7 @@ def _silhouette_charts(clusters: Clusters) -> list[Chart]:
     order = np.lexsort((-widths, clusters.labels[places]))
     labels, columns = clusters.labels[places[order]], clusters.cloud.varying_columns
     marks = [
-        Bars(
-            cluster_id(index),
-            np.where(labels == index, widths[order], np.nan),
-            label=cluster_name(index) if len(clusters.sizes) <= MOST_IN_LEGEND else None,
-        )
+        Bars(cluster_id(index), np.where(labels == index, widths[order], np.nan), label=clusters.legend_name(index))
         for index in np.unique(labels)
     ]
     names = Axis(categories=[columns[place] for place in places[order]])

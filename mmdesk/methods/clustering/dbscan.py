@@ -10,7 +10,8 @@ from mmdesk.errors import InputError
 from mmdesk.i18n import Text, msg, sentences
 from mmdesk.methods import Example, Inputs, Method, fields
 from mmdesk.methods.clustering.cloud import Cloud, ClusterOptions, noise_test, read_cloud
-from mmdesk.methods.clustering.clusters import NOISE, SILHOUETTE, Clusters
+from mmdesk.methods.clustering.cluster_report import quality_table, row_report
+from mmdesk.methods.clustering.clusters import NOISE, SILHOUETTE, STANDARDIZED, Clusters
 from mmdesk.methods.clustering.samples import PICKUPS
 from mmdesk.report import Axis, Block, Cells, Chart, Panel, Report, TableBlock
 from mmdesk.report.marks import Line, Rule
@@ -43,21 +44,7 @@ class Options(ClusterOptions):
 def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
     cloud = read_cloud(inputs, options)
     n, min_points = cloud.rows.n, options.min_points or max(6, 2 * len(cloud.varying_columns))
-    if n > MOST_ROWS:
-        raise InputError(
-            msg(
-                "DBSCAN takes at most {limit} rows, and there are {count}. Use K-means (kmeans).",
-                limit=MOST_ROWS,
-                count=n,
-            )
-        )
-    if min_points > n:
-        message = msg(
-            "A core row needs {count} points (min_points), and there are only {n} rows. Lower it.",
-            count=min_points,
-            n=n,
-        )
-        raise InputError(message, "min_points")
+    _refuse_unfit(n, min_points)
     search_share = 0.05 if options.noise_levels else 0.7
     around = core.neighborhoods(cloud.space, min_points, progress.part(0, search_share))
     eps = options.eps or around.automatic_eps()
@@ -92,15 +79,30 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
         (SILHOUETTE, clusters.silhouette),
     ]
     note = sentences(
-        msg("The columns were standardized.") if options.standardize else None,
+        STANDARDIZED if options.standardize else None,
         msg("The silhouette leaves out the noise, and undervalues curved clusters."),
     )
     blocks: list[Block] = [
         _distance_chart(around, min_points, eps, is_automatic=options.eps is None),
-        TableBlock.facts("indices", msg("Quality of the clustering"), facts, note),
+        quality_table(facts, note),
         *([_noise_table(cloud, strays)] if len(strays) else []),
     ]
-    return clusters.report(lead, values, blocks, noise)
+    return row_report(clusters, lead, values, blocks, noise)
+
+
+def _refuse_unfit(n: int, min_points: int) -> None:
+    if n > MOST_ROWS:
+        message = msg(
+            "DBSCAN takes at most {limit} rows, and there are {count}. Use K-means (kmeans).", limit=MOST_ROWS, count=n
+        )
+        raise InputError(message)
+    if min_points > n:
+        message = msg(
+            "A core row needs {count} points (min_points), and there are only {n} rows. Lower it.",
+            count=min_points,
+            n=n,
+        )
+        raise InputError(message, "min_points")
 
 
 def _warn(inputs: Inputs, clusters: Clusters, noise_share: float) -> None:
@@ -125,7 +127,7 @@ def _distance_chart(around: core.Neighborhoods, min_points: int, eps: float, *, 
     panel = Panel(
         marks,
         Axis(msg("Rows, from the densest"), whole=True),
-        Axis(msg("Distance to the nearest {count} points", count=min_points)),
+        Axis(msg("Radius that holds {count} points", count=min_points)),
     )
     note = msg("The radius was set at 1.25 times the knee of this curve.") if is_automatic else None
     return Chart.of("k_distances", msg("The k-distance curve"), panel, note)

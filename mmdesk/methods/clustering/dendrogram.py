@@ -7,9 +7,10 @@ import numpy as np
 from mmdesk.core import clustering as core
 from mmdesk.i18n import Message, msg, sentences
 from mmdesk.methods import RowNames
-from mmdesk.methods.clustering.clusters import CLUSTER_COUNT, MOST_IN_LEGEND, SILHOUETTE, cluster_id, cluster_name
+from mmdesk.methods.clustering.cluster_charts import against_k
+from mmdesk.methods.clustering.clusters import SILHOUETTE, cluster_id, legend_name
 from mmdesk.report import Axis, Cells, Chart, Panel, TableBlock
-from mmdesk.report.marks import Line, Mark, Rule, Segments
+from mmdesk.report.marks import Mark, Rule, Segments
 
 HEIGHT = msg("Merge height")
 _MOST_LEAVES = 60
@@ -29,11 +30,7 @@ def dendrogram_chart(tree: core.Hierarchy, labels: np.ndarray, names: RowNames, 
     legs = legs[legs[:, :, 1].min(axis=1) < cut]
     owners = labels[drawing.end_members][legs[:, 0, 0].round().astype(int)]
     for index in np.unique(owners):
-        marks.append(
-            Segments(
-                cluster_id(index), legs[owners == index], label=cluster_name(index) if k <= MOST_IN_LEGEND else None
-            )
-        )
+        marks.append(Segments(cluster_id(index), legs[owners == index], label=legend_name(index, k)))
     marks.append(Rule("cut", "y", cut, tone="strong", label=msg("Cut at K = {k}", k=k)))
     ends = [
         name if size == 1 else f"{name} (+{size - 1})"
@@ -50,12 +47,7 @@ def dendrogram_chart(tree: core.Hierarchy, labels: np.ndarray, names: RowNames, 
 
 def height_chart(tree: core.Hierarchy, scores: dict[int, float], k: int) -> Chart:
     heights = tree.heights[::-1][: max(_MOST_HEIGHTS, k + 1)]
-    chosen = Rule("chosen", "x", k, tone="muted", label=msg("K = {k}, as used", k=k))
-    across = Axis(CLUSTER_COUNT, whole=True)
-    panels = [
-        Panel([Line("score", np.arange(1, len(heights) + 1), heights), chosen], across, Axis(HEIGHT)),
-        Panel([Line("score", list(scores), list(scores.values())), chosen], across, Axis(SILHOUETTE)),
-    ]
+    panels = [against_k(HEIGHT, dict(enumerate(heights.tolist(), start=1)), k), against_k(SILHOUETTE, scores, k)]
     note = msg("The height is that of the merge which leaves K clusters.")
     return Chart("choice_of_k", msg("The merge height and the silhouette against K"), panels, note=note)
 
@@ -64,8 +56,8 @@ def merge_table(tree: core.Hierarchy, names: RowNames) -> TableBlock:
     first, second = np.sort(tree.first_members()[tree.merges[:, :2].astype(int)], axis=1).T
     cells = [
         Cells(msg("Step", "merge"), np.arange(1, tree.count)),
-        Cells(msg("Cluster of"), names.texts.take(first)),
-        Cells(msg("Joined by cluster of"), names.texts.take(second)),
+        Cells(msg("First cluster"), names.texts.take(first)),
+        Cells(msg("Second cluster"), names.texts.take(second)),
         Cells(HEIGHT, tree.heights),
         Cells(msg("Member count"), tree.merges[:, 3]),
         Cells(msg("Clusters left"), np.arange(tree.count - 1, 0, -1)),

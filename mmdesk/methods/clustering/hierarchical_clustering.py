@@ -9,15 +9,23 @@ import pyarrow as pa
 from mmdesk.core import clustering as core
 from mmdesk.engine.progress import Progress
 from mmdesk.errors import InputError
-from mmdesk.i18n import Text, msg, sentences
-from mmdesk.methods import Example, Inputs, Method, RowNames, fields
+from mmdesk.i18n import Message, Text, msg, sentences
+from mmdesk.methods import BaseOptions, Example, Inputs, Method, RowNames, fields
 from mmdesk.methods.clustering.cloud import Cloud, ClusterOptions, noise_test, read_cloud, refuse_excess_k
-from mmdesk.methods.clustering.clusters import CLUSTER_COUNT, SILHOUETTE, Clusters, warn_of_weak_structure
+from mmdesk.methods.clustering.cluster_report import quality_table, row_report
+from mmdesk.methods.clustering.clusters import (
+    CLUSTER_COUNT,
+    SILHOUETTE,
+    STANDARDIZED,
+    Clusters,
+    rule_sentence,
+    warn_of_weak_structure,
+)
 from mmdesk.methods.clustering.column_clusters import column_report
 from mmdesk.methods.clustering.dendrogram import dendrogram_chart, height_chart, merge_table
 from mmdesk.methods.clustering.samples import CITIES
 from mmdesk.methods.learning.options import STANDARDIZE
-from mmdesk.report import Block, Report, TableBlock
+from mmdesk.report import Block, Report
 
 MOST_ROWS = 10_000
 LINKAGES = {
@@ -39,9 +47,9 @@ _METRICS: dict[str, core.Metric] = {
 _FOR_ROWS = fields.When("cluster", "rows")
 
 
-class Options(ClusterOptions):
-    label: Annotated[str | None, replace(fields.LABEL, when=_FOR_ROWS)] = None
-    standardize: Annotated[bool, replace(STANDARDIZE, advanced=False, when=_FOR_ROWS)] = True
+class _WhatToCluster(BaseOptions):
+    """A base of its own, so that the form has it above the fields that it hides."""
+
     cluster: Annotated[
         Literal["rows", "columns"],
         fields.Choice(
@@ -50,6 +58,11 @@ class Options(ClusterOptions):
             {"rows": msg("Rows (Q type)"), "columns": msg("Columns (R type)")},
         ),
     ] = "rows"
+
+
+class Options(ClusterOptions, _WhatToCluster):
+    label: Annotated[str | None, replace(fields.LABEL, when=_FOR_ROWS)] = None
+    standardize: Annotated[bool, replace(STANDARDIZE, advanced=False, when=_FOR_ROWS)] = True
     k: Annotated[
         int | None,
         fields.Integer(
@@ -103,32 +116,28 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
         return core.agglomerate(space if by_rows else space.T, linkage, metric).cut(k)
 
     noise = noise_test(cloud, options, labels, cluster_again, progress.part(own_share, 1))
-    how = sentences(
-        msg(
-            "{linkage}; {distance}.",
-            linkage=LINKAGES[linkage],
-            distance=DISTANCES[options.distance] if by_rows else "1 − |r|",
-        ),
-        msg("The columns were standardized.") if options.standardize and by_rows else None,
-    )
+    how = _what_ran(options, linkage)
     facts: list[tuple[Text, Any]] = [(SILHOUETTE, clusters.silhouette), (msg("Cophenetic correlation"), cophenetic)]
     drawing = dendrogram_chart(tree, labels, names, how)
     blocks: list[Block] = [
         height_chart(tree, {each: width.mean for each, width in widths.items()}, k),
         merge_table(tree, names),
-        TableBlock.facts("indices", msg("Quality of the clustering"), facts, how),
+        quality_table(facts, how),
     ]
     values = {"heights": tree.heights, "cophenetic_correlation": cophenetic}
-    choice = sentences(
-        msg("K was chosen by the rule “{rule}”.", rule=SILHOUETTE) if options.k is None else None,
-        clusters.silhouette_sentence(),
-    )
+    choice = sentences(rule_sentence(SILHOUETTE) if options.k is None else None, clusters.silhouette_sentence())
     if not by_rows:
-        return column_report(
-            clusters, choice, values, [drawing, *blocks], noise and replace(noise, rows=None, names=names)
-        )
+        column_noise = noise and replace(noise, rows=None, names=names)
+        return column_report(clusters, choice, values, [drawing, *blocks], column_noise)
     clusters.warn_of_lone_rows(inputs)
-    return clusters.report(sentences(clusters.summary(), choice), values, blocks, noise, leading=[drawing])
+    return row_report(clusters, sentences(clusters.summary(), choice), values, blocks, noise, leading=[drawing])
+
+
+def _what_ran(options: Options, linkage: str) -> Message:
+    if options.cluster == "columns":
+        return msg("{linkage}. The distance between two columns is 1 − |r|.", linkage=LINKAGES[linkage])
+    method = msg("{linkage}; {distance}.", linkage=LINKAGES[linkage], distance=DISTANCES[options.distance])
+    return sentences(method, STANDARDIZED if options.standardize else None)
 
 
 def _rows_to_cluster(cloud: Cloud, options: Options) -> tuple[RowNames, int]:

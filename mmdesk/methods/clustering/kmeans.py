@@ -9,11 +9,19 @@ from mmdesk.engine.progress import Progress
 from mmdesk.i18n import Message, Text, msg, sentences
 from mmdesk.methods import Example, Inputs, Method, fields
 from mmdesk.methods.clustering.cloud import ClusterOptions, noise_test, read_cloud, refuse_excess_k
-from mmdesk.methods.clustering.clusters import CLUSTER_COUNT, SILHOUETTE, Clusters, warn_of_weak_structure
+from mmdesk.methods.clustering.cluster_charts import against_k
+from mmdesk.methods.clustering.cluster_report import quality_table, row_report
+from mmdesk.methods.clustering.clusters import (
+    CLUSTER_COUNT,
+    SILHOUETTE,
+    STANDARDIZED,
+    Clusters,
+    rule_sentence,
+    warn_of_weak_structure,
+)
 from mmdesk.methods.clustering.samples import CUSTOMERS
-from mmdesk.report import Axis, Block, Cells, Chart, Formula, Panel, Report, TableBlock
+from mmdesk.report import Block, Cells, Chart, Formula, Report, TableBlock
 from mmdesk.report.blocks import Remedy
-from mmdesk.report.marks import Line, Rule
 
 K_RULES = {"elbow": msg("Elbow ratio"), "silhouette": SILHOUETTE, "second_difference": msg("Second difference")}
 ALGORITHMS = {
@@ -22,6 +30,8 @@ ALGORITHMS = {
     "bisecting": msg("Bisecting K-means"),
 }
 WCSS = msg("Within-cluster sum of squares")
+_OBJECTIVE = r"W(K) = \sum_{c=1}^{K} \; \sum_{i \in C_c} \; \sum_{j=1}^{m} \left(x_{ij} - \mu_{cj}\right)^2"
+_ELBOW_RATIO = r"R(K) = \frac{W(K-1) - W(K)}{W(K) - W(K+1)}"
 
 
 class Options(ClusterOptions):
@@ -107,18 +117,7 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
     partition = core.fit_kmeans(space, k, settings, scan)
     clusters = Clusters.of(cloud, space, partition.labels, options.seed)
     calinski_harabasz, davies_bouldin = core.separation_indices(space, partition.labels)
-
-    warn_of_weak_structure(inputs, clusters.silhouette)
-    clusters.warn_of_lone_rows(inputs)
-    if not partition.converged:
-        text = msg(
-            "The clusters were still changing after {count} iterations. Allow more.", count=options.max_iterations
-        )
-        inputs.warn("not_converged", text)
-    if options.k is None and suggested["elbow"] != suggested["silhouette"]:
-        text = msg("The elbow suggests K = {elbow} and the silhouette K = {silhouette}. Look at both.", **suggested)
-        other = suggested["elbow" if k == suggested["silhouette"] else "silhouette"]
-        inputs.warn("k_uncertain", text, Remedy(msg("Try K = {k}", k=other), METHOD.id, {"k": other}))
+    _warn(inputs, options, clusters, partition, suggested)
 
     indices: list[tuple[Text, float | None]] = [
         (WCSS, partition.wcss),
@@ -136,15 +135,9 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
     }
     blocks: list[Block] = [
         *_scan_blocks(scan, k),
-        TableBlock.facts(
-            "indices", msg("Quality of the clustering"), indices, _what_ran(settings, cloud.rows.n, options, components)
-        ),
-        Formula(
-            "objective",
-            WCSS,
-            [r"W(K) = \sum_{c=1}^{K} \; \sum_{i \in C_c} \; \sum_{j=1}^{m} \left(x_{ij} - \mu_{cj}\right)^2"],
-        ),
-        Formula("elbow", K_RULES["elbow"], [r"R(K) = \frac{W(K-1) - W(K)}{W(K) - W(K+1)}"]),
+        quality_table(indices, _what_ran(settings, cloud.rows.n, options, components)),
+        Formula("objective", WCSS, [_OBJECTIVE]),
+        Formula("elbow", K_RULES["elbow"], [_ELBOW_RATIO]),
     ]
 
     def cluster_again(disturbed: np.ndarray) -> np.ndarray:
@@ -152,11 +145,27 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
         return core.fit_kmeans(scores, k, settings).labels
 
     noise = noise_test(cloud, options, partition.labels, cluster_again, progress.part(scan_share, 1))
-    return clusters.report(_lead(clusters, options), values, blocks, noise)
+    return row_report(clusters, _lead(clusters, options), values, blocks, noise)
+
+
+def _warn(
+    inputs: Inputs, options: Options, clusters: Clusters, partition: core.Partition, suggested: dict[str, int]
+) -> None:
+    warn_of_weak_structure(inputs, clusters.silhouette)
+    clusters.warn_of_lone_rows(inputs)
+    if not partition.converged:
+        text = msg(
+            "The clusters were still changing after {count} iterations. Allow more.", count=options.max_iterations
+        )
+        inputs.warn("not_converged", text)
+    if options.k is None and suggested["elbow"] != suggested["silhouette"]:
+        text = msg("The elbow suggests K = {elbow} and the silhouette K = {silhouette}. Look at both.", **suggested)
+        other = suggested["elbow" if suggested[options.k_rule] == suggested["silhouette"] else "silhouette"]
+        inputs.warn("k_uncertain", text, Remedy(msg("Try K = {k}", k=other), METHOD.id, {"k": other}))
 
 
 def _lead(clusters: Clusters, options: Options) -> Message:
-    rule = msg("K was chosen by the rule “{rule}”.", rule=K_RULES[options.k_rule]) if options.k is None else None
+    rule = rule_sentence(K_RULES[options.k_rule]) if options.k is None else None
     return sentences(clusters.summary(), rule, clusters.silhouette_sentence())
 
 
@@ -168,7 +177,7 @@ def _what_ran(settings: core.KMeansSettings, n: int, options: Options, component
             restarts=options.restarts,
             seed=options.seed,
         ),
-        msg("The columns were standardized.") if options.standardize else None,
+        STANDARDIZED if options.standardize else None,
         msg("The first {count} principal components were clustered.", count=components) if components else None,
         msg("The starts were compared on a weighted sample, and the best was finished on all rows.")
         if settings.samples(n)
@@ -189,18 +198,13 @@ def _scan_values(scan: core.KScan) -> dict[int, Any]:
 
 def _scan_blocks(scan: core.KScan, k: int) -> list[Block]:
     tried = list(scan.partitions)
-    wcss = [partition.wcss for partition in scan.partitions.values()]
-    chosen = Rule("chosen", "x", k, tone="muted", label=msg("K = {k}, as used", k=k))
-    across = Axis(CLUSTER_COUNT, whole=True)
-    panels = [
-        Panel([Line("score", tried, wcss), chosen], across, Axis(WCSS)),
-        Panel([Line("score", tried[1:], list(scan.silhouette.values())), chosen], across, Axis(SILHOUETTE)),
-    ]
+    wcss = {each: partition.wcss for each, partition in scan.partitions.items()}
+    panels = [against_k(WCSS, wcss, k), against_k(SILHOUETTE, scan.silhouette, k)]
     suggested = scan.suggested()
     choices = [[K_RULES[rule] for rule, choice in suggested.items() if choice == each] for each in tried]
     cells = [
         Cells("K", tried),
-        Cells(msg("WCSS"), wcss),
+        Cells(msg("WCSS"), list(wcss.values())),
         Cells(K_RULES["elbow"], [scan.elbow_ratio.get(each) for each in tried]),
         Cells(SILHOUETTE, [scan.silhouette.get(each) for each in tried]),
         Cells(K_RULES["second_difference"], [scan.second_difference.get(each) for each in tried]),

@@ -77,6 +77,10 @@ class Findings:
             lift=round(rules.lift[index], 2),
         )
 
+    def removal_note(self) -> Message | None:
+        count = self.rules.removed_by_lift
+        return msg("Confident rules removed for too low a lift: {count}.", count=count) if count else None
+
     def rule_cells(self) -> list[Cells]:
         rules = self.rules
         return [
@@ -94,10 +98,8 @@ class Findings:
             rule_cells.append(Cells(msg("Lift at most 1"), pa.array(["", "×"]).take(self.is_misleading.astype(int))))
         blocks: list[Block] = []
         if len(self.rules.lift):
-            note = msg("Confident rules removed for too low a lift: {count}.", count=self.rules.removed_by_lift)
-            top = TableBlock(
-                "rules", msg("The rules of greatest lift"), _picked(rule_cells, np.arange(len(self.rules.lift))), note
-            )
+            best = _picked(rule_cells, np.arange(len(self.rules.lift)))
+            top = TableBlock("rules", msg("The rules of greatest lift"), best, self.removal_note())
             blocks += [top, self._network(), self._scatter()]
         blocks.append(self._item_chart())
         if self.frequent.sets:
@@ -135,11 +137,8 @@ class Findings:
     def _network(self) -> Chart:
         """Antecedents on the left, and each consequent on the right near those that lead to it."""
         rules = self.rules
-        sources, targets, lifts = (
-            rules.antecedents[:_TOP_DRAWN],
-            rules.consequents[:_TOP_DRAWN],
-            rules.lift[:_TOP_DRAWN],
-        )
+        sources, targets = rules.antecedents[:_TOP_DRAWN], rules.consequents[:_TOP_DRAWN]
+        lifts = rules.lift[:_TOP_DRAWN]
         right = list(dict.fromkeys(targets.tolist()))
         left = sorted(
             dict.fromkeys(sources.tolist()),
@@ -164,14 +163,8 @@ class Findings:
             for source, target, lift, is_weak in zip(sources, targets, lifts, self.is_misleading, strict=False)
         ]
         note = msg("The top {count} rules. A thicker arrow has a greater lift.", count=len(edges))
-        height = 2 + 0.85 * rows
-        return Chart(
-            "network",
-            msg("Network of the rules"),
-            [Panel([Diagram("rules", nodes, edges)])],
-            height_cm=height,
-            note=note,
-        )
+        panel = Panel([Diagram("rules", nodes, edges)])
+        return Chart("network", msg("Network of the rules"), [panel], height_cm=2 + 0.85 * rows, note=note)
 
 
 def _kept_apart(ascending: np.ndarray, rows: int) -> np.ndarray:

@@ -119,7 +119,7 @@ class Composite:
         )
         weights = [Cells(VARIABLE, self.measures.marked), Cells(ranking.WEIGHT, self.column_weights)]
         blocks: list[Block] = [
-            Formula("composite", COMPOSITE_SCORE, presenting.linear_lines("S", self.weights, symbol), note=note),
+            Formula("composite", COMPOSITE_SCORE, presenting.symbol_lines("S", self.weights, symbol), note=note),
             TableBlock("column_weights", msg("Each column's net weight in the composite score"), weights),
         ]
         if objection := self._objection():

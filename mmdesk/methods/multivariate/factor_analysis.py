@@ -11,7 +11,7 @@ from mmdesk.i18n import msg, sentences
 from mmdesk.methods import BaseOptions, Example, Inputs, Method, fields
 from mmdesk.methods.multivariate import presenting, reduction
 from mmdesk.methods.multivariate.composite import COMPOSITE, COST_COLUMNS, Composite
-from mmdesk.methods.multivariate.factor_report import EXTRACTIONS, ROTATIONS, SALIENT, Solution
+from mmdesk.methods.multivariate.factor_report import EXTRACTIONS, ROTATIONS, Solution
 from mmdesk.methods.multivariate.reduction import Measures
 from mmdesk.methods.multivariate.samples import CANTEEN, ITEMS
 from mmdesk.report import Reading, Report
@@ -135,7 +135,7 @@ def _warn(inputs: Inputs, measures: Measures, extraction: core.Extraction, facto
             "The factors explain under 40% of {columns}. Consider leaving those out.", columns=measures.pick(low)
         )
         inputs.warn("low_communality", text)
-    if (crossing := np.sum(np.abs(factors.loadings) >= SALIENT, axis=1) > 1).any():
+    if (crossing := np.sum(np.abs(factors.loadings) >= presenting.SALIENT, axis=1) > 1).any():
         text = msg(
             "Loading 0.4 or more on two factors, and so hard to assign: {columns}.", columns=measures.pick(crossing)
         )

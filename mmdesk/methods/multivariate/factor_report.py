@@ -20,9 +20,29 @@ EXTRACTIONS = {
     "maximum_likelihood": msg("Maximum likelihood", "extraction"),
 }
 ROTATIONS = {"varimax": msg("Varimax"), "promax": msg("Promax (oblique)"), "none": msg("No rotation")}
-SALIENT = 0.4
 FACTOR = msg("Factor", "latent")
 _MOST_DESCRIBED = 8
+
+
+@dataclass(frozen=True)
+class _Titles:
+    """SPSS's titles depend on the extraction."""
+
+    unrotated: Message
+    rotated: Message
+    coefficients: Message
+
+
+_COMPONENT_TITLES = _Titles(
+    msg("Component matrix (unrotated loadings)"),
+    msg("Rotated component matrix (loadings)"),
+    msg("Component score coefficient matrix"),
+)
+_FACTOR_TITLES = _Titles(
+    msg("Factor matrix (unrotated loadings)"),
+    msg("Rotated factor matrix (loadings)"),
+    msg("Factor score coefficient matrix"),
+)
 
 
 @dataclass(frozen=True)
@@ -50,7 +70,7 @@ class Solution:
         marked, order, loadings = self.measures.marked, self.order, self.factors.loadings
         for index, name in enumerate(self.names[:_MOST_DESCRIBED]):
             members = [
-                msg("{column} ({value})", column=marked[row], value=round(loadings[row, index], 2))
+                presenting.with_loading(marked[row], loadings[row, index])
                 for row in order[self.factors.assignment[order] == index]
             ]
             gathers = msg("{name} gathers {columns}.", name=name, columns=listing(members, 12))
@@ -90,7 +110,7 @@ class Solution:
 
     def loading_tables(self) -> list[TableBlock]:
         note = sentences(msg("Sorted by factor, with loadings from 0.4 in bold."), presenting.SIGN_NOTE)
-        unrotated, rotated, _ = self._titles
+        unrotated, rotated = self._titles.unrotated, self._titles.rotated
         if self.rotation_method == "none":
             return [self._sorted_table("loadings", unrotated, self.factors.loadings, note)]
         numbers = presenting.numbered("", len(self.names))
@@ -120,7 +140,7 @@ class Solution:
     def coefficient_table(self, coefficients: np.ndarray) -> TableBlock:
         cells = [Cells(VARIABLE, self.measures.marked), *presenting.matrix_cells(self.names, coefficients)]
         note = msg("By the regression method: a score is the sum of each coefficient times its column's z-score.")
-        return TableBlock("score_coefficients", self._titles[2], cells, note)
+        return TableBlock("score_coefficients", self._titles.coefficients, cells, note)
 
     def charts(self) -> list[Chart]:
         marked, loadings = self.measures.marked, self.factors.loadings
@@ -139,19 +159,8 @@ class Solution:
         return [heat_map, Chart("loading_plot", title, [panel], height_cm=11, note=note)]
 
     @property
-    def _titles(self) -> tuple[Message, Message, Message]:
-        """Of the unrotated loadings, the rotated ones and the score coefficients. SPSS's depend on the extraction."""
-        if self.extraction_method == "principal":
-            return (
-                msg("Component matrix (unrotated loadings)"),
-                msg("Rotated component matrix (loadings)"),
-                msg("Component score coefficient matrix"),
-            )
-        return (
-            msg("Factor matrix (unrotated loadings)"),
-            msg("Rotated factor matrix (loadings)"),
-            msg("Factor score coefficient matrix"),
-        )
+    def _titles(self) -> _Titles:
+        return _COMPONENT_TITLES if self.extraction_method == "principal" else _FACTOR_TITLES
 
     def _extraction_note(self) -> Message:
         return msg("Extraction: {name}.", name=EXTRACTIONS[self.extraction_method])
@@ -159,4 +168,6 @@ class Solution:
     def _sorted_table(self, id: str, title: Text, matrix: np.ndarray, note: Text) -> TableBlock:
         marked, order = self.measures.marked, self.order
         variables = Cells(VARIABLE, [marked[row] for row in order])
-        return TableBlock(id, title, [variables, *presenting.matrix_cells(self.names, matrix[order], SALIENT)], note)
+        return TableBlock(
+            id, title, [variables, *presenting.matrix_cells(self.names, matrix[order], presenting.SALIENT)], note
+        )

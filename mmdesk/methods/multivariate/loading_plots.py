@@ -7,7 +7,7 @@ import numpy as np
 
 from mmdesk.i18n import Message, msg, sentences
 from mmdesk.methods.multivariate.reduction import Measures
-from mmdesk.methods.statistics.plots import brief_names, key_note
+from mmdesk.methods.statistics.diagram_text import brief_names, key_note
 from mmdesk.report import Axis, Panel
 from mmdesk.report.marks import Labels, Mark, Points, Segments
 from mmdesk.report.printing import display_width
@@ -24,13 +24,10 @@ def longest(loadings: np.ndarray) -> np.ndarray:
 
 
 def naming_note(measures: Measures, shown: np.ndarray) -> Message | None:
-    notes = [
-        msg("The {count} largest loadings are named.", count=len(shown))
-        if len(shown) < len(measures.columns)
-        else None,
-        key_note(brief_names(measures.columns, shown, _SYMBOL)[1]),
-    ]
-    return sentences(*notes) if any(notes) else None
+    _, key = brief_names(measures.columns, shown, _SYMBOL)
+    if len(shown) == len(measures.columns):
+        return key_note(key)
+    return sentences(msg("The {count} largest loadings are named.", count=len(shown)), key_note(key))
 
 
 def named_panel(
@@ -53,18 +50,10 @@ def named_panel(
     filled = [0.9 - 2 * widths.max(), 0.8]
     size = np.maximum(np.ptp(everything, axis=0), 0.2 * np.abs(everything).max()) / filled
     reaches = widths * size[0] / 2
-    sides = np.where(places[:, 0] > (everything[:, 0].min() + everything[:, 0].max()) / 2, 1, -1)
     gaps = places - places[:, None]
     is_near = np.all(np.abs(gaps) < 0.1 * size, axis=2)
-    is_in_reach = (
-        ~is_near
-        & (np.abs(gaps[..., 1]) < 0.1 * size[1])
-        & (np.abs(gaps[..., 0]) < 2 * reaches[:, None] + 0.03 * size[0])
-    )
-    is_blocked, is_blocked_behind = (
-        np.any(is_in_reach & (way * sides[:, None] * gaps[..., 0] > 0), axis=1) for way in (1, -1)
-    )
-    sides[is_blocked & ~is_blocked_behind] *= -1
+    middle = (everything[:, 0].min() + everything[:, 0].max()) / 2
+    sides = _clear_sides(np.where(places[:, 0] > middle, 1, -1), gaps, is_near, reaches, size)
     # A name starts beyond the outermost of the points around its own.
     outermost = np.max(np.where(is_near, sides[:, None] * places[:, 0], -np.inf), axis=1)
     inner, height = sides * (outermost + 0.03 * size[0]), _LINE_HEIGHT * size[1]
@@ -78,6 +67,18 @@ def named_panel(
     ]
     ends = np.r_[everything[:, 0], centers + sides * reaches]
     return Panel(marks, replace(x, low=ends.min() - 0.03 * size[0], high=ends.max() + 0.03 * size[0]), y)
+
+
+def _clear_sides(
+    outward: np.ndarray, gaps: np.ndarray, is_near: np.ndarray, reaches: np.ndarray, size: np.ndarray
+) -> np.ndarray:
+    """1 for a name right of its point, -1 for left: outward, unless only that way it would cover another point."""
+    is_level = np.abs(gaps[..., 1]) < 0.1 * size[1]
+    is_in_reach = ~is_near & is_level & (np.abs(gaps[..., 0]) < 2 * reaches[:, None] + 0.03 * size[0])
+    ahead = outward[:, None] * gaps[..., 0]
+    is_blocked = np.any(is_in_reach & (ahead > 0), axis=1)
+    is_blocked_behind = np.any(is_in_reach & (ahead < 0), axis=1)
+    return np.where(is_blocked & ~is_blocked_behind, -outward, outward)
 
 
 def _stacked(centers: np.ndarray, wanted: np.ndarray, reaches: np.ndarray, height: float) -> np.ndarray:

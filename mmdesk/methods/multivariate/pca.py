@@ -12,7 +12,7 @@ from mmdesk.methods.multivariate import loading_plots, presenting, reduction
 from mmdesk.methods.multivariate.composite import COMPOSITE, COMPOSITE_SCORE, COST_COLUMNS, Composite
 from mmdesk.methods.multivariate.reduction import Measures
 from mmdesk.methods.multivariate.samples import CITIES, ECONOMY, LIVING
-from mmdesk.methods.statistics import checks
+from mmdesk.methods.regression.second_table import blaming, read_new_rows
 from mmdesk.methods.statistics.significance import VARIABLE
 from mmdesk.report import Block, Cells, Chart, Formula, Reading, Report, TableBlock
 from mmdesk.report.blocks import Remedy
@@ -179,7 +179,7 @@ def _component_blocks(
     lines = [
         line
         for number, vector in enumerate(vectors.T[:_MOST_EQUATIONS], start=1)
-        for line in presenting.linear_lines(f"{_SYMBOL}_{{{number}}}", vector, symbol)
+        for line in presenting.symbol_lines(f"{_SYMBOL}_{{{number}}}", vector, symbol)
     ]
     key = presenting.symbols_note(symbol, measures.marked)
     meaning = msg("In z-scores: {key}.", key=key) if options.standardize else msg("Less their means: {key}.", key=key)
@@ -196,7 +196,7 @@ def _component_blocks(
             "eigenvectors",
             msg("Eigenvectors (coefficients of the components)"),
             [variables, *presenting.matrix_cells(names, vectors)],
-            msg("The scores use these, not the loadings. SPSS's saved scores are these scores over √eigenvalue."),
+            msg("The scores use these, not the loadings. SPSS divides its saved scores by the eigenvalue's root."),
         ),
         Formula("equations", msg("The components"), lines, note=meaning),
     ]
@@ -226,8 +226,8 @@ def _score_new_rows(
 ) -> tuple[dict[str, Any] | None, list[Block]]:
     if options.new_data is None:
         return None, []
-    rows = checks.read_new_rows(inputs, options.new_data, options.columns, at_least=1)
-    with checks.blaming("new_data"):
+    rows = read_new_rows(inputs, options.new_data, options.columns, at_least=1)
+    with blaming("new_data"):
         x = rows.matrix(options.columns)
     scores = model.scores(x * composite.measures.signs, len(composite.dimensions))
     label = options.label if options.label in options.new_data else None

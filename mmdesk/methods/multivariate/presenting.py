@@ -8,7 +8,7 @@ import numpy as np
 from mmdesk.i18n import Message, Text, listing, msg
 from mmdesk.methods import RowNames, Rows
 from mmdesk.methods.regression.equations import sum_lines
-from mmdesk.methods.statistics.plots import symbol_meaning
+from mmdesk.methods.statistics.diagram_text import symbol_meaning
 from mmdesk.report import Axis, Cells, Chart, Panel
 from mmdesk.report.marks import HeatMap, Points
 from mmdesk.tables import Column, Table
@@ -16,6 +16,8 @@ from mmdesk.tables.snapshot import unique_name
 
 CUMULATIVE = msg("Cumulative %")
 SIGN_NOTE = msg("Other software may show a whole column with the opposite sign, which means nothing.")
+SALIENT = 0.4
+"""The size from which a loading is read."""
 _MOST_SYMBOLS = 30
 _MOST_NAMED_ROWS = 60
 
@@ -53,13 +55,17 @@ def matrix_cells(headers: Sequence[Text], matrix: np.ndarray, bold_from: float |
     ]
 
 
+def with_loading(name: Text, loading: float) -> Message:
+    return msg("{column} ({value})", column=name, value=f"{round(loading, 2) + 0.0:.2f}")
+
+
 def leading_columns(names: Sequence[Text], loadings: np.ndarray, most: int = 6) -> Message:
-    """Those from 0.4, or else the largest, with their loadings."""
-    order = np.argsort(-np.abs(loadings), kind="stable")[: max(1, np.sum(np.abs(loadings) >= 0.4))]
-    return listing((msg("{column} ({value})", column=names[i], value=round(loadings[i], 2)) for i in order), most)
+    """The salient ones, or else the largest, with their loadings."""
+    order = np.argsort(-np.abs(loadings), kind="stable")[: max(1, np.sum(np.abs(loadings) >= SALIENT))]
+    return listing((with_loading(names[index], loadings[index]) for index in order), most)
 
 
-def linear_lines(left: str, coefficients: np.ndarray, symbol: str) -> list[str]:
+def symbol_lines(left: str, coefficients: np.ndarray, symbol: str) -> list[str]:
     """An equation over numbered symbols."""
     terms = [(value, f"{symbol}_{{{number}}}", 0) for number, value in enumerate(coefficients.tolist(), start=1)]
     return sum_lines(left, terms, digits=4)

@@ -66,9 +66,8 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
     found = core.decompose(matrix, center=options.center)
     progress.report(0.7)
     shares = found.energy_shares
-    rank = options.rank or (
-        found.numerical_rank if options.energy == 1 else core.fewest_reaching(shares, options.energy)
-    )
+    enough = found.numerical_rank if options.energy == 1 else core.fewest_reaching(shares, options.energy)
+    rank = options.rank or enough
     if not options.center and (in_means := core.energy_in_means(matrix)) > 0.9:
         text = msg(
             "The columns' means hold {share:percent} of the energy, so the first dimension is just the average level.",

@@ -12,7 +12,7 @@ from mmdesk.i18n import Message, Text, listing, msg
 from mmdesk.methods.regression.design import Term
 from mmdesk.methods.regression.predictions import RESIDUAL
 from mmdesk.methods.regression.study import Study
-from mmdesk.methods.statistics.significance import df_text, p_cells, stars
+from mmdesk.methods.statistics.significance import df_text, interval_cells, p_cells, stars
 from mmdesk.report import Axis, Cells, Chart, Panel
 from mmdesk.report.marks import Band, Line, Mark, Points, Ranges, Rule
 
@@ -24,6 +24,10 @@ FITTED_RMSE = msg("RMSE (fitted rows)")
 FITTED_R_SQUARED = msg("R² (fitted rows)")
 LEAVE_ONE_OUT_RMSE = msg("RMSE (leave-one-out)")
 LOG_LIKELIHOOD = msg("Log-likelihood")
+EFFECTIVE_DF = msg("Effective df")
+BETA = msg("Standardized coefficient β")
+B_AND_BETA = msg("B is unstandardized and β is standardized.")
+ON_FITTED_ROWS = msg("On the fitted rows.")
 NOT_CAUSE = msg("These are associations, and do not show cause.")
 CURVE_POINTS = 300
 _MOST_IN_FOREST = 30
@@ -33,6 +37,12 @@ _FAINTEST_SLOPE = 0.01
 
 def significance_cells(p_values: np.ndarray) -> list[Cells]:
     return [p_cells(p_values), Cells("", [stars(p_value) for p_value in p_values])]
+
+
+def ratio_cells(header: str, estimates: core.Estimates, alpha: float) -> list[Cells]:
+    """Odds ratios or rate ratios with their limits, from their logarithms."""
+    ends = core.ratios(estimates.intervals(alpha))
+    return [Cells(header, core.ratios(estimates.values)), *interval_cells(ends[:, 0], ends[:, 1], alpha)]
 
 
 def quoted_test(symbol: str, test: statistics.HypothesisTest) -> Message:
@@ -72,9 +82,8 @@ def effect_of(term: Term, slope: float, n: int) -> tuple[Message, float]:
     x = term.feature.values[:n]
     if np.ptp(x) < 1 or (abs(slope) < _FAINTEST_SLOPE and x.std() >= 10):
         step = 10.0 ** np.floor(np.log10(x.std()))
-        return msg(
-            "For each {step:full} more of {feature}", step=float(f"{step:.1g}"), feature=term.feature.name
-        ), slope * step
+        change = msg("For each {step:full} more of {feature}", step=float(f"{step:.1g}"), feature=term.feature.name)
+        return change, slope * step
     return msg("For each unit more of {feature}", feature=term.feature.name), slope
 
 
@@ -135,20 +144,14 @@ def curve_chart(
     marks: list[Mark] = []
     if np.isfinite(single.errors).any():
         wide, narrow = single.intervals(alpha), mean.intervals(alpha)
-        level = 1 - alpha
+        wide_name = msg("{level:percent} prediction band", level=1 - alpha)
+        narrow_name = msg("{level:percent} confidence band", level=1 - alpha)
         marks = [
-            Band(
-                "prediction",
-                grid,
-                wide[:, 0],
-                wide[:, 1],
-                tone="muted",
-                label=msg("{level:percent} prediction band", level=level),
-            ),
-            Band("fit", grid, narrow[:, 0], narrow[:, 1], label=msg("{level:percent} confidence band", level=level)),
+            Band("prediction", grid, wide[:, 0], wide[:, 1], tone="muted", label=wide_name),
+            Band("fit", grid, narrow[:, 0], narrow[:, 1], label=narrow_name),
         ]
     marks += [
-        Points("observed", x[: study.n], study.y, label=OBSERVED),
+        Points("observed", x[: study.n], study.y, tone="strong", label=OBSERVED),
         Line("fit", grid, mean.values, dashed=False, label=msg("Fit", "regression")),
     ]
     if len(x) > study.n:
@@ -157,6 +160,10 @@ def curve_chart(
             Points("predicted", further, predict(further).values, shape="center", label=msg("Predicted", "regression"))
         )
     return Chart.of("curve", title, Panel(marks, Axis(name), Axis(study.target)))
+
+
+def chosen_k_rule(k: float) -> Rule:
+    return Rule("chosen", "x", k, tone="strong", label=msg("k = {k}, as used", k=k))
 
 
 def overall_verdict(test: Message, is_significant: bool) -> Message:

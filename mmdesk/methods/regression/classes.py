@@ -9,8 +9,8 @@ import pyarrow as pa
 
 from mmdesk.errors import InputError
 from mmdesk.i18n import listing, msg
+from mmdesk.methods.regression.second_table import blaming
 from mmdesk.methods.regression.study import Study
-from mmdesk.methods.statistics.checks import blaming
 
 MOST_CLASSES = 20
 _NEGATIVE_WORDS = ("否", "无", "no", "false")

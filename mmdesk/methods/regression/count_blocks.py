@@ -10,7 +10,7 @@ from mmdesk.i18n import msg, sentences
 from mmdesk.methods.regression import blocks
 from mmdesk.methods.regression.design import Design
 from mmdesk.methods.regression.study import Study
-from mmdesk.methods.statistics.significance import STANDARD_ERROR, STARS_NOTE, VARIABLE, interval_cells
+from mmdesk.methods.statistics.significance import STANDARD_ERROR, STARS_NOTE, VARIABLE
 from mmdesk.report import Axis, Cells, Chart, Panel, TableBlock
 from mmdesk.report.marks import Bars, Line
 
@@ -24,19 +24,20 @@ def model_of(fit: core.CountFit) -> str:
 
 
 def comparison_table(models: core.CountModels, used: core.CountFit, y: np.ndarray) -> TableBlock:
-    fits = [models.poisson, models.negative_binomial or models.poisson]
+    dispersed = models.negative_binomial or models.poisson
+    fits = [models.poisson, dispersed]
     df = len(y) - len(used.weights)
     cells = [
         Cells(blocks.MODEL, list(MODELS.values())),
         Cells(blocks.LOG_LIKELIHOOD, [fit.log_likelihood for fit in fits]),
-        Cells("AIC", [models.poisson.aic, fits[1].aic + 2 * fits[1].is_poisson]),
+        Cells("AIC", [models.poisson.aic, dispersed.aic + 2 * dispersed.is_poisson]),
         Cells("Pearson χ²/df", [np.sum((y - fit.means) ** 2 / fit.variances()) / df for fit in fits]),
-        Cells("θ", ["", fits[1].theta], "fixed"),
-        Cells("α = 1/θ", ["", 1 / fits[1].theta], "fixed"),
+        Cells("θ", ["", dispersed.theta], "fixed"),
+        Cells("α = 1/θ", ["", 1 / dispersed.theta], "fixed"),
         Cells("RMSE", [core.root_mean_square(y - fit.means) for fit in fits]),
     ]
     note = sentences(
-        msg("On the fitted rows."),
+        blocks.ON_FITTED_ROWS,
         msg("The model used is in bold."),
         msg(
             "Likelihood-ratio test of overdispersion: {test}, which is half the usual tail since Poisson is the "
@@ -58,15 +59,13 @@ def comparison_table(models: core.CountModels, used: core.CountFit, y: np.ndarra
 def coefficient_table(
     design: Design, fit: core.CountFit, estimates: core.Estimates, overall: statistics.HypothesisTest, alpha: float
 ) -> TableBlock:
-    ends = core.ratios(estimates.intervals(alpha))
     cells = [
         Cells(VARIABLE, design.labels()),
         Cells("B", estimates.values),
         Cells(STANDARD_ERROR, estimates.errors),
         Cells("z", estimates.statistics),
         *blocks.significance_cells(estimates.p_values),
-        Cells("IRR", core.ratios(estimates.values)),
-        *interval_cells(ends[:, 0], ends[:, 1], alpha),
+        *blocks.ratio_cells("IRR", estimates, alpha),
     ]
     note = sentences(
         msg(
@@ -96,7 +95,7 @@ def frequency_chart(study: Study, fit: core.CountFit) -> Chart:
         names[0] = f"≤{starts[0] + width - 1}"
     places = np.arange(len(starts), dtype=float)
     marks = [
-        Bars("observed", observed, x=places, label=blocks.OBSERVED),
+        Bars("observed", observed, x=places, label=msg("Observed frequency")),
         Line("expected", places, expected, dashed=False, label=msg("Expected by the model")),
     ]
     panel = Panel(marks, Axis(study.target, names), Axis(msg("Number of rows"), whole=True))

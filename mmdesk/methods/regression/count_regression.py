@@ -66,14 +66,17 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
     models = core.fit_counts(design.x, y, offset[: study.n], progress.part(0.1, 0.8))
     is_overdispersed = models.overdispersion.p_value < 0.05
     wants_dispersion = is_overdispersed if options.model is None else options.model == "negative_binomial"
-    fit = (wants_dispersion and models.negative_binomial) or models.poisson
+    fit = models.negative_binomial if wants_dispersion and models.negative_binomial else models.poisson
     estimates = fit.estimates()
     overall = core.count_likelihood_ratio(fit, y, offset[: study.n])
     progress.report(0.85)
 
     means = fit.predict(design.everywhere, offset)
     zero_chances = Cells(msg("Probability of 0"), fit.chances(0, means))
-    predictions = Predictions(study, design.features, means, fit.intervals(means, alpha), alpha, [zero_chances])
+    intervals = fit.intervals(means, alpha)
+    predictions = Predictions(
+        study, design.features, means, intervals, alpha, [zero_chances], exposure=options.exposure
+    )
     _warn(study, options, models, fit)
     design.warn_of_collinearity(core.variance_inflation(design.x), msg("Leave one of them out."))
 
@@ -82,8 +85,8 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
         share = abs(core.ratios(slope) - 1)
         words = {"change": change, "target": options.target, "share": share, "p": estimates.p_values[index + 1]}
         if slope > 0:
-            return msg("{change}, the expected {target} is {share:percent} higher (p {p:p}).", **words)
-        return msg("{change}, the expected {target} is {share:percent} lower (p {p:p}).", **words)
+            return msg("{change}, the expected count of {target} is {share:percent} higher (p {p:p}).", **words)
+        return msg("{change}, the expected count of {target} is {share:percent} lower (p {p:p}).", **words)
 
     reading = sentences(
         _why_this_model(options, models, fit),
@@ -171,9 +174,9 @@ def _why_this_model(options: Options, models: core.CountModels, fit: core.CountF
     return sentences(
         msg("{model} was fitted to {n} rows.", model=MODELS[count_blocks.model_of(fit)], n=len(fit.means)),
         msg("That is the model chosen in the form.") if options.model == count_blocks.model_of(fit) else None,
-        msg("{target} varies more than a Poisson model allows (overdispersion test, p {p:p}).", **words)
+        msg("The counts of {target} vary more than a Poisson model allows (overdispersion test, p {p:p}).", **words)
         if test.p_value < 0.05
-        else msg("There is no evidence that {target} varies more than a Poisson model allows (p {p:p}).", **words),
+        else msg("There is no evidence that {target} is overdispersed for a Poisson model (p {p:p}).", **words),
         msg("Counts are taken in proportion to {exposure}.", exposure=options.exposure) if options.exposure else None,
     )
 
@@ -200,7 +203,7 @@ def _warn(study: Study, options: Options, models: core.CountModels, fit: core.Co
 
 def _equation(design: Design, coefficients: np.ndarray, options: Options) -> Formula:
     left = rf"\ln \frac{{\mu}}{{{name_latex(options.exposure)}}}" if options.exposure else r"\ln \mu"
-    note = msg("μ is the expected {target}.", target=options.target)
+    note = msg("μ is the expected count of {target}.", target=options.target)
     return equation_block(design, linear_lines(left, design, coefficients), note)
 
 

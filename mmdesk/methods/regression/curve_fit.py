@@ -17,7 +17,16 @@ from mmdesk.methods.linked_results import LINKS
 from mmdesk.methods.regression import samples
 from mmdesk.methods.regression.curve_blocks import FittedCurve, comparison_blocks
 from mmdesk.methods.regression.curve_fields import Abscissa, Bounds, StartValues
-from mmdesk.methods.regression.curve_models import COMPARED, FORMULA, NAMED, POLYNOMIAL, CurveModel, chosen_model
+from mmdesk.methods.regression.curve_models import (
+    COMPARED,
+    FORMULA,
+    HIGHEST_DEGREE,
+    NAMED,
+    POLYNOMIAL,
+    USUAL_DEGREE,
+    CurveModel,
+    chosen_model,
+)
 from mmdesk.methods.regression.curve_reading import curve_reading, warn_about
 from mmdesk.methods.regression.options import FEATURES_LABEL, NEW_DATA, ROW_LABEL, TARGET
 from mmdesk.methods.regression.predictions import Predictions
@@ -54,10 +63,10 @@ class Options(BaseOptions):
             msg("Degree", "polynomial"),
             msg("1 is a straight line, and 2 a parabola."),
             at_least=1,
-            at_most=10,
+            at_most=HIGHEST_DEGREE,
             when=fields.When("model", "polynomial"),
         ),
-    ] = 2
+    ] = USUAL_DEGREE
     formula: Annotated[
         str,
         FormulaText(
@@ -96,9 +105,10 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
     if study.size > MOST_ROWS:
         raise InputError(msg("At most {limit} rows can be fitted. Summarize the table first.", limit=MOST_ROWS))
     features = [study.amount(name) for name in options.features]
-    ranked = (
-        _compare(study, features[0], progress) if model is None else [_fit(study, features, model, hints, progress)]
-    )
+    if model is None:
+        ranked = _compare(study, features[0], progress)
+    else:
+        ranked = [_fit(study, features, model, hints, progress)]
     best = ranked[0]
     fit, estimates, names = best.fit, best.estimates, best.model.parameters
     predicted = fit.predict(best.everywhere)
@@ -137,14 +147,10 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
 def _hints(model: CurveModel | None, options: Options) -> core.Hints:
     names = model.parameters if model else ()
     starts, bounds = options.start_values or {}, options.bounds or {}
+    advice = msg("Its parameters are {names}.", names=listing(names, 20)) if names else msg("Choose a curve first.")
     for field, given in (("start_values", starts), ("bounds", bounds)):
         for name in given:
             if name not in names:
-                advice = (
-                    msg("Its parameters are {names}.", names=listing(names, 20))
-                    if names
-                    else msg("Choose a curve first.")
-                )
                 raise InputError(sentences(msg("The curve has no parameter “{name}”.", name=name), advice), field)
     low, high = np.array([bounds.get(name, (-np.inf, np.inf)) for name in names]).reshape(-1, 2).T
     return core.Hints(np.array([starts.get(name, np.nan) for name in names]), low, high)
@@ -158,11 +164,9 @@ def _fit(
     if model.id == "formula":
         fit = core.fit_function(model.function(), x, study.y, hints, progress)
     else:
-        need = (
-            msg("This curve needs x above 0.")
-            if model.domain == "positive"
-            else msg("This curve needs x of 0 or more.")
-        )
+        need = msg("This curve needs x of 0 or more.")
+        if model.domain == "positive":
+            need = msg("This curve needs x above 0.")
         reason = sentences(need, msg("Choose another curve, or shift x."))
         study.refuse_cells(features[0], model.excludes(features[0].values), reason, "features")
         fit = core.fit_curve(model.curve(), x[:, 0], study.y, hints, progress)

@@ -21,6 +21,7 @@ from mmdesk.tables import Table
 FORMULA = msg("Your own formula")
 POLYNOMIAL = msg("Polynomial")
 MOST_PARAMETERS = 20
+USUAL_DEGREE, HIGHEST_DEGREE = 2, 10
 NO_LINKS = Links()
 _CONSTANTS = ("pi", "e")
 
@@ -63,10 +64,8 @@ class CurveModel:
         return formula_latex(parse_formula(Source(text, callables=callables)))
 
     def _expanded(self) -> tuple[Scope, Expression]:
-        source, scope = (
-            Source(self.text, "formula", FORMULA, self.links.callables),
-            Scope(links=LinkedScope(self.links)),
-        )
+        source = Source(self.text, "formula", FORMULA, self.links.callables)
+        scope = Scope(links=LinkedScope(self.links))
         for name in (*self.parameters, *(symbol for symbols in self.symbols for symbol in symbols)):
             scope.declare(syntax.Name(source.whole(), name))
         return scope, scope.expand(parse_formula(source))
@@ -130,7 +129,7 @@ def chosen_model(options: Mapping[str, Any]) -> CurveModel | None:
     """From a run's options, or from a form that is being filled. None means that the curves are compared."""
     name, degree = options.get("model"), options.get("degree")
     if name == "polynomial":
-        return polynomial(degree if degree in range(1, 11) and degree else 2)
+        return polynomial(degree if degree and degree in range(1, HIGHEST_DEGREE + 1) else USUAL_DEGREE)
     if name is not None:
         return NAMED[name]
     text = options.get("formula") or ""

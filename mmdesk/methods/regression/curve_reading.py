@@ -50,7 +50,9 @@ def _meaning(curve: FittedCurve) -> Message | None:
         case "logistic" | "gompertz" as kind, ceiling, _, middle:
             level = ceiling / (2 if kind == "logistic" else np.e)
             words = {"ceiling": ceiling, "middle": middle, "level": level, **names}
-            return msg("The ceiling is {ceiling}. {y} changes fastest at {x} = {middle}, where it is {level}.", **words)
+            return msg(
+                "The ceiling is {ceiling}. The curve is steepest at {x} = {middle}, with {y} at {level}.", **words
+            )
         case "saturation", ceiling, half if half > 0:
             words = {"ceiling": ceiling, "half": half, **names}
             return msg("{y} levels off toward {ceiling}, and reaches half of that at {x} = {half}.", **words)

@@ -54,14 +54,12 @@ def linear_lines(left: str, design: Design, coefficients: np.ndarray, intercept:
 
 
 def equation_block(design: Design, lines: Sequence[str], note: Text | None = None) -> Formula:
-    notes = [
-        note,
-        msg("A term in square brackets is 1 in the rows of that level, and 0 in the others.")
-        if any(term.level for term in design.terms)
-        else None,
-        msg("The remaining terms are in the table of coefficients.") if lines[-1].endswith(r"\cdots") else None,
-    ]
-    return Formula("equation", EQUATION, lines, note=sentences(*notes) if any(notes) else None)
+    notes = [note] if note else []
+    if any(term.level for term in design.terms):
+        notes.append(msg("A term in square brackets is 1 in the rows of that level, and 0 in the others."))
+    if lines[-1].endswith(r"\cdots"):
+        notes.append(msg("The remaining terms are in the table of coefficients."))
+    return Formula("equation", EQUATION, lines, note=sentences(*notes) if notes else None)
 
 
 def linear_block(design: Design, coefficients: np.ndarray, intercept: bool = True) -> Formula:

@@ -60,7 +60,8 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
     path = core.fit_lasso(design.x, study.y, penalties)
     choices = errors.choices(len(grid))
     chosen = choices[options.rule] if options.penalty is None else -1
-    penalty, cv_rmse, fit = float(penalties[chosen]), float(np.sqrt(errors.mean_squares[chosen])), path.fit(chosen)
+    penalty, fit = float(penalties[chosen]), path.fit(chosen)
+    cv_rmse = float(np.sqrt(errors.mean_squares[chosen]))
 
     paths = path.slopes / study.y.std()
     standardized = paths[:, chosen]
@@ -139,14 +140,15 @@ def _kept_and_dropped(design: Design, standardized: np.ndarray) -> list[Message]
 
 def _coefficient_table(design: Design, coefficients: np.ndarray, standardized: np.ndarray) -> TableBlock:
     order = np.r_[0, 1 + np.argsort(standardized == 0, kind="stable")]
-    labels, kept, dropped = design.labels(), msg("Kept", "selection"), msg("Dropped", "selection")
+    labels = design.labels()
+    outcomes = ["", *(msg("Kept", "selection") if beta else msg("Dropped", "selection") for beta in standardized)]
     cells = [
         Cells(VARIABLE, [labels[index] for index in order]),
         Cells("B", coefficients[order]),
         Cells("β", np.r_[np.nan, standardized][order]),
-        Cells(msg("Outcome", "selection"), [dropped if index and not coefficients[index] else kept for index in order]),
+        Cells(msg("Outcome", "selection"), [outcomes[index] for index in order]),
     ]
-    note = sentences(msg("B is unstandardized and β is standardized."), design.references_note(), penalized.NO_TESTS)
+    note = sentences(blocks.B_AND_BETA, design.references_note(), penalized.NO_TESTS)
     return TableBlock("coefficients", msg("Lasso coefficients"), cells, note)
 
 

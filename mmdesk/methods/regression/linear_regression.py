@@ -10,6 +10,7 @@ from mmdesk.i18n import Message, msg, sentences
 from mmdesk.methods import Example, Inputs, Method, fields
 from mmdesk.methods.regression import blocks, linear_tables, samples
 from mmdesk.methods.regression.design import Design
+from mmdesk.methods.regression.diagnostics import Diagnostics
 from mmdesk.methods.regression.equations import linear_block, linear_equation
 from mmdesk.methods.regression.linear_model import MOST_TERMS, LinearModel, fit_linear_model
 from mmdesk.methods.regression.options import NEW_DATA, ROW_LABEL, EntryLevel, RemovalLevel, Selection, TermOptions
@@ -55,7 +56,7 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
     predicted = model.fit.predict(design.everywhere)
     features = design.features if options.selection == "none" else model.selected
     predictions = Predictions(study, features, predicted.values, predicted.intervals(options.alpha), options.alpha)
-    diagnostics = linear_tables.Diagnostics.of(model)
+    diagnostics = Diagnostics.of(model)
 
     advice = msg("Use ridge regression or stepwise selection, or leave one of them out.")
     kept = options.model_dump(include={"target", "features", "categorical", "reference_levels"}, exclude_defaults=True)
@@ -157,8 +158,8 @@ def _charts(model: LinearModel, fitted: np.ndarray, alpha: float) -> list[Chart 
             study, design.names[0], design.everywhere[:, 0], predict, alpha, msg("Regression line")
         )
         charts.append(line)
-    title, axis = msg("Standardized coefficients"), msg("Standardized coefficient β")
-    charts.append(blocks.forest_chart(title, design.names, model.standardized, alpha, axis))
+    title = msg("Standardized coefficients")
+    charts.append(blocks.forest_chart(title, design.names, model.standardized, alpha, blocks.BETA))
     charts.append(blocks.actual_against_fitted(study, fitted))
     if not fit.is_exact:
         panels = [

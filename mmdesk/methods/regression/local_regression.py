@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Annotated
 
 import numpy as np
@@ -7,14 +8,14 @@ import numpy as np
 from mmdesk.core import regression as core
 from mmdesk.engine.progress import Progress
 from mmdesk.errors import InputError
-from mmdesk.i18n import listing, msg, sentences
+from mmdesk.i18n import Message, listing, msg, sentences
 from mmdesk.methods import BaseOptions, Example, Inputs, Method, fields
 from mmdesk.methods.regression import blocks, samples
 from mmdesk.methods.regression.options import NEW_DATA, NUMERIC_FEATURES, ROW_LABEL, TARGET
 from mmdesk.methods.regression.predictions import Predictions
 from mmdesk.methods.regression.study import Feature, Study, refuse_constant
 from mmdesk.report import Axis, Cells, Chart, Formula, Panel, Reading, Report, TableBlock
-from mmdesk.report.marks import Line, Points, Rule
+from mmdesk.report.marks import Line, Points
 from mmdesk.tables import Table
 
 BANDWIDTH = msg("Bandwidth k")
@@ -81,21 +82,13 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
             n=n,
         ),
         msg("This k has the least leave-one-out error.") if options.bandwidth is None else None,
-        msg(
-            "A small k flatters R², so judge by the leave-one-out RMSE: {local}, against {straight} for an ordinary "
-            "linear regression.",
-            local=cv_rmse,
-            straight=line.cv_rmse,
-        )
-        if np.isfinite(line.cv_rmse)
-        else msg("A small k flatters R², so judge by the leave-one-out RMSE: {local}.", local=cv_rmse),
-        msg("The ordinary regression does about as well, and is simpler.") if line.cv_rmse < 1.02 * cv_rmse else None,
+        _against_a_line(cv_rmse, line.cv_rmse),
         msg("There is no single equation, since every point has a line of its own."),
         predictions.summary(),
     )
     comparison = [
         Cells(blocks.MODEL, [LOCAL, GLOBAL]),
-        Cells(msg("Effective df"), [effective_df, line.df_model + 1.0], "fixed"),
+        Cells(blocks.EFFECTIVE_DF, [effective_df, line.df_model + 1.0], "fixed"),
         Cells(blocks.FITTED_R_SQUARED, [r_squared, line.r_squared]),
         Cells(blocks.FITTED_RMSE, [rmse, core.root_mean_square(line.residuals)]),
         Cells(blocks.LEAVE_ONE_OUT_RMSE, [cv_rmse, line.cv_rmse]),
@@ -121,6 +114,20 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
             Formula("weights", msg("The weight of row i in the fit at x"), [_WEIGHTS], note=scale),
         ],
     )
+
+
+def _against_a_line(local: float, straight: float) -> Message:
+    """Both are leave-one-out errors."""
+    if not np.isfinite(straight):
+        return msg("A small k flatters R², so judge by the leave-one-out RMSE: {local}.", local=local)
+    comparison = msg(
+        "A small k flatters R², so judge by the leave-one-out RMSE: {local}, against {straight} for an ordinary "
+        "linear regression.",
+        local=local,
+        straight=straight,
+    )
+    simpler = msg("The ordinary regression does about as well, and is simpler.")
+    return sentences(comparison, simpler if straight < 1.02 * local else None)
 
 
 def _refuse_too_large(study: Study, feature_count: int) -> None:
@@ -178,7 +185,7 @@ def _curve_charts(
     near_the_data = Axis(study.target, low=study.y.min() - margin, high=study.y.max() + margin)
     panels = [
         Panel(
-            [observed, Line("fit", grid, curve, dashed=False)],
+            [observed, Line("fit", grid, curve, dashed=False, label=LOCAL)],
             axes[0],
             near_the_data,
             msg("k = {k}", k=bandwidth * factor),
@@ -192,10 +199,11 @@ def _curve_charts(
 
 
 def _error_chart(tried: np.ndarray, errors: np.ndarray, bandwidth: float, sampled: int | None) -> Chart:
-    chosen = Rule("chosen", "x", bandwidth, tone="strong", label=msg("k = {k}, as used", k=bandwidth))
     ceiling = 1.5 * max(errors[-1], 2 * errors.min())
-    up = Axis(blocks.LEAVE_ONE_OUT_RMSE, *((None, 0, ceiling) if errors.max() > ceiling else ()))
-    panel = Panel([Line("error", tried, errors), chosen], Axis(BANDWIDTH, log=True), up)
+    up = Axis(blocks.LEAVE_ONE_OUT_RMSE)
+    if errors.max() > ceiling:
+        up = replace(up, low=0, high=ceiling)
+    panel = Panel([Line("error", tried, errors), blocks.chosen_k_rule(bandwidth)], Axis(BANDWIDTH, log=True), up)
     note = msg("Scored on {count} evenly spaced rows.", count=sampled) if sampled else None
     return Chart.of("errors", msg("Leave-one-out error against k"), panel, note)
 
@@ -205,15 +213,8 @@ METHOD = Method(
     name=msg("Locally weighted regression"),
     summary=msg("Draws a smooth curve through the data when no formula for it is known."),
     aliases=(
-        "LWLR",
-        "LWR",
-        "kernel regression",
-        "LOESS",
-        "局部加权线性回归",
-        "局部回归",
-        "核回归",
-        "非参数回归",
-        "平滑",
+        *("LWLR", "LWR", "kernel regression", "LOESS"),
+        *("局部加权线性回归", "局部回归", "核回归", "非参数回归", "平滑"),
     ),
     options=Options,
     run=run,

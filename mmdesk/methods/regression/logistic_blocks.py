@@ -15,11 +15,9 @@ from mmdesk.methods.regression import blocks
 from mmdesk.methods.regression.classes import Classes
 from mmdesk.methods.regression.design import Design
 from mmdesk.methods.regression.equations import equation_block, linear_lines
-from mmdesk.methods.statistics.significance import DF, STANDARD_ERROR, STARS_NOTE, VARIABLE, interval_cells, p_cells
+from mmdesk.methods.statistics.significance import DF, STANDARD_ERROR, STARS_NOTE, VARIABLE, p_cells
 from mmdesk.report import Axis, Block, Cells, Chart, Formula, Panel, TableBlock, latex
 from mmdesk.report.marks import Line, Mark, Points, Rule, Segments
-
-_ON_FITTED_ROWS = msg("On the fitted rows.")
 
 
 @dataclass(frozen=True)
@@ -100,9 +98,9 @@ class LogisticModel:
             blocks.forest_chart(
                 msg("Odds ratios"), terms, self.slopes, self.alpha, msg("Odds ratio (OR)"), ratios=True
             ),
-            classifier_blocks.confusion_table(names, confusion.counts, sentences(_ON_FITTED_ROWS, cutoff)),
-            classifier_blocks.class_table(names, confusion, _ON_FITTED_ROWS),
-            classifier_blocks.roc_chart(curves[: classifier_blocks.MOST_CURVES], _ON_FITTED_ROWS),
+            classifier_blocks.confusion_table(names, confusion.counts, sentences(blocks.ON_FITTED_ROWS, cutoff)),
+            classifier_blocks.class_table(names, confusion, blocks.ON_FITTED_ROWS),
+            classifier_blocks.roc_chart(curves[: classifier_blocks.MOST_CURVES], blocks.ON_FITTED_ROWS),
             self._picture(),
             self._loss_chart(),
         ]
@@ -153,15 +151,13 @@ class LogisticModel:
 
     def _coefficient_table(self) -> TableBlock:
         estimates, labels, others = core.Estimates.joined(self.fit.equations), self.design.labels(), self.classes.others
-        ends = core.ratios(estimates.intervals(self.alpha))
         cells = [
             Cells(VARIABLE, labels * len(others)),
             Cells("B", estimates.values),
             Cells(STANDARD_ERROR, estimates.errors),
             Cells("Wald χ²", estimates.statistics**2),
             *blocks.significance_cells(estimates.p_values),
-            Cells("OR", core.ratios(estimates.values)),
-            *interval_cells(ends[:, 0], ends[:, 1], self.alpha),
+            *blocks.ratio_cells("OR", estimates, self.alpha),
         ]
         if not self.is_binary:
             cells.insert(0, Cells(self.design.study.target, [name for name in others for _ in labels]))

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -132,7 +133,7 @@ def _separating_features(design: Design, classes: Classes, progress: Progress) -
 def _values(model: LogisticModel) -> dict[str, Any]:
     fit, classes = model.fit, model.classes
 
-    def by_class(pick: Any) -> dict[str, Any]:
+    def by_class(pick: Callable[[core.Estimates], Any]) -> dict[str, Any]:
         equations = zip(classes.others, fit.equations, strict=True)
         return {name: model.design.by_term(pick(equation), intercept=True) for name, equation in equations}
 
@@ -176,41 +177,50 @@ def _reading(model: LogisticModel) -> list[Message]:
     if model.is_firth:
         said.append(msg("The classes are separated, so these are Firth's penalized estimates."))
     if fit.converged:
-        test = model.likelihood_ratio
-        said.append(blocks.overall_verdict(blocks.quoted_test("χ²", test), test.p_value < model.alpha))
-        said.append(msg("Nagelkerke's R² is {value}.", value=fit.nagelkerke_r_squared))
-        if (calibration := model.hosmer_lemeshow) and calibration.p_value < 0.05:
-            said.append(
-                msg("The Hosmer-Lemeshow test finds that the probabilities fit badly (p {p:p}).", p=calibration.p_value)
-            )
-        events = [name for name in classes.others for _ in model.design.terms]
-        terms = list(model.design.terms) * len(classes.others)
-
-        def describe(index: int) -> Message:
-            change, slope = blocks.effect_of(terms[index], model.slopes.values[index], len(classes.codes))
-            words = {
-                "change": change,
-                "event": events[index],
-                "ratio": core.ratios(slope),
-                "p": model.slopes.p_values[index],
-            }
-            return msg("{change}, the odds of {event} are multiplied by {ratio} (p {p:p}).", **words)
-
-        said += blocks.effect_sentences(terms, model.slopes, model.alpha, describe)
+        said += _tested_sentences(model)
     else:
         said.append(msg("The fit had not converged, so its coefficients are unfinished and are not tested."))
     said.append(
         msg(
-            "It classifies {accuracy:percent} of the {n} fitted rows correctly, where always guessing {largest} would "
-            "get {baseline:percent}. The AUC is {auc}. New rows usually fare a little worse.",
+            "The model classifies {accuracy:percent} of the {n} fitted rows correctly, where always guessing "
+            "{largest} would get {baseline:percent}.",
             accuracy=model.confusion.accuracy,
             n=len(classes.codes),
             largest=classes.names[classes.sizes.argmax()],
             baseline=classes.sizes.max() / len(classes.codes),
-            auc=model.auc,
         )
     )
-    return said
+    if model.is_binary:
+        said.append(msg("The AUC is {auc}.", "regression", auc=model.auc))
+    else:
+        said.append(msg("The AUC, averaged over the classes, is {auc}.", auc=model.auc))
+    return [*said, msg("New rows usually fare a little worse.")]
+
+
+def _tested_sentences(model: LogisticModel) -> list[Message]:
+    classes, test = model.classes, model.likelihood_ratio
+    said = [
+        blocks.overall_verdict(blocks.quoted_test("χ²", test), test.p_value < model.alpha),
+        msg("Nagelkerke's R² is {value}.", value=model.fit.nagelkerke_r_squared),
+    ]
+    if (calibration := model.hosmer_lemeshow) and calibration.p_value < 0.05:
+        said.append(
+            msg("The Hosmer-Lemeshow test finds that the probabilities fit badly (p {p:p}).", p=calibration.p_value)
+        )
+    events = [name for name in classes.others for _ in model.design.terms]
+    terms = list(model.design.terms) * len(classes.others)
+
+    def describe(index: int) -> Message:
+        change, slope = blocks.effect_of(terms[index], model.slopes.values[index], len(classes.codes))
+        words = {
+            "change": change,
+            "event": events[index],
+            "ratio": core.ratios(slope),
+            "p": model.slopes.p_values[index],
+        }
+        return msg("{change}, the odds of {event} are multiplied by {ratio} (p {p:p}).", **words)
+
+    return [*said, *blocks.effect_sentences(terms, model.slopes, model.alpha, describe)]
 
 
 def _warn(model: LogisticModel, separating: list[str]) -> None:

@@ -8,9 +8,8 @@ from mmdesk.core import regression as core
 from mmdesk.engine.progress import Progress
 from mmdesk.errors import InputError
 from mmdesk.i18n import Message, listing, msg, sentences
-from mmdesk.methods import BaseOptions, Example, Inputs, Method, fields
-from mmdesk.methods.inputs import Rows
-from mmdesk.methods.regression import linear_tables, samples
+from mmdesk.methods import BaseOptions, Example, Inputs, Method, Rows, fields
+from mmdesk.methods.regression import diagnostics, linear_tables, samples
 from mmdesk.methods.regression.design import Design
 from mmdesk.methods.regression.linear_model import LinearModel, fit_linear_model
 from mmdesk.methods.regression.options import (
@@ -77,19 +76,20 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
         "vif": model.vif,
         "indirect_effects": [dict(zip(names, row, strict=True)) for row in paths.indirect],
     }
-    normality = linear_tables.normality_check(model.fit.residuals)
+    normality = diagnostics.normality_check(model.fit.residuals)
     shown: list[Block | None] = [
         Reading(sentences(model.selection_sentence(options), *_reading(model, paths, residual_path, options.alpha))),
         _decomposition(model, paths, residual_path),
         _tests_table(model),
         model.steps_table(options),
-        linear_tables.checks_table(msg("Normality of the residuals"), [normality]) if normality else None,
+        diagnostics.checks_table(msg("Normality of the residuals"), [normality]) if normality else None,
         path_diagram(design, paths, p_values, residual_path),
         effect_bars(names, paths),
         Formula(
             "decomposition_formulas",
-            msg("The decomposition, the decision coefficient and the residual path"),
+            msg("How a correlation is split"),
             _FORMULAS,
+            note=msg("P is a direct effect and r a correlation. Below are the decision coefficient and residual path."),
         ),
     ]
     return Report(
@@ -121,40 +121,39 @@ def _read_design(inputs: Inputs, options: Options) -> Design:
     return design
 
 
-def _reading(model: LinearModel, paths: core.Paths, residual_path: float, alpha: float) -> list[Message | None]:
+def _reading(model: LinearModel, paths: core.Paths, residual_path: float, alpha: float) -> list[Message]:
     design = model.design
     ranked = [
         msg("{feature} ({effect})", feature=design.names[index], effect=paths.direct[index])
         for index in np.argsort(-np.abs(paths.direct))
     ]
-    unclear = design.names_where(model.slopes.p_values >= alpha)
-    mediated = design.names_where(np.abs(paths.total_indirect) > np.abs(paths.direct))
-    opposed = design.names_where(paths.direct * paths.correlations < -1e-12)
-    return [
+    said = [
         msg(
             "The direct effects on {target}, largest first: {effects}.",
             target=design.study.target,
             effects=listing(ranked),
-        ),
-        msg(
+        )
+    ]
+    if unclear := design.names_where(model.slopes.p_values >= alpha):
+        text = msg(
             "There is no evidence of a direct effect of {features} (p ≥ {alpha}).",
             features=listing(unclear),
             alpha=alpha,
         )
-        if unclear
-        else None,
-        msg("Acting mainly through other variables: {features}.", features=listing(mediated)) if mediated else None,
-        msg("The direct effect of {features} is opposite in sign to its correlation.", features=listing(opposed))
-        if opposed
-        else None,
-        msg(
-            "The variables together account for {share:percent} of the variation, which leaves a residual path of "
-            "{residual}.",
-            share=model.fit.r_squared,
-            residual=residual_path,
-        ),
-        msg("This splits correlations. It is not a structural equation model, and does not show cause."),
-    ]
+        said.append(text)
+    if mediated := design.names_where(np.abs(paths.total_indirect) > np.abs(paths.direct)):
+        said.append(msg("Acting mainly through other variables: {features}.", features=listing(mediated)))
+    if opposed := design.names_where(paths.direct * paths.correlations < -1e-12):
+        text = msg("The direct effect of {features} is opposite in sign to its correlation.", features=listing(opposed))
+        said.append(text)
+    together = msg(
+        "The variables together account for {share:percent} of the variation, which leaves a residual path of "
+        "{residual}.",
+        share=model.fit.r_squared,
+        residual=residual_path,
+    )
+    caveat = msg("This splits correlations. It is not a structural equation model, and does not show cause.")
+    return [*said, together, caveat]
 
 
 def _decomposition(model: LinearModel, paths: core.Paths, residual_path: float) -> TableBlock:
@@ -210,13 +209,8 @@ METHOD = Method(
         "Splits each variable's correlation with an outcome into its direct effect and those through the others."
     ),
     aliases=(
-        "path coefficient",
-        "direct and indirect effects",
-        "通径系数",
-        "直接效应",
-        "间接效应",
-        "决策系数",
-        "路径分析",
+        *("path coefficient", "direct and indirect effects"),
+        *("通径系数", "直接效应", "间接效应", "决策系数", "路径分析"),
     ),
     options=Options,
     run=run,

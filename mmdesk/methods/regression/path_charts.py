@@ -7,10 +7,11 @@ from itertools import combinations
 import numpy as np
 
 from mmdesk.core import regression as core
+from mmdesk.core import statistics
 from mmdesk.i18n import msg, sentences
 from mmdesk.methods.regression.design import Design
-from mmdesk.methods.statistics.plots import brief_names, key_note, symbol_meaning
-from mmdesk.methods.statistics.significance import STARS_NOTE, diagram_figure, stars
+from mmdesk.methods.statistics.diagram_text import brief_names, diagram_figure, key_note, symbol_meaning
+from mmdesk.methods.statistics.significance import STARS_NOTE, stars
 from mmdesk.report import Axis, Chart, Panel
 from mmdesk.report.marks import Bars, Diagram, Edge, Node, Rule
 from mmdesk.report.printing import display_width
@@ -23,7 +24,7 @@ _MOST_CORRELATIONS_DRAWN = 10
 
 
 def path_diagram(design: Design, paths: core.Paths, p_values: np.ndarray, residual_path: float) -> Chart:
-    drawn = np.sort(np.argsort(-np.abs(paths.direct))[:_MOST_DRAWN])
+    drawn = statistics.places_of_largest(np.abs(paths.direct), _MOST_DRAWN)
     count = len(drawn)
     middle = -(count - 1) / 2
     # The arcs pass close by the names, the more so the more there are.
@@ -43,11 +44,8 @@ def path_diagram(design: Design, paths: core.Paths, p_values: np.ndarray, residu
     pairs = sorted(combinations(range(count), 2), key=lambda pair: -abs(among[pair]))
     for first, last in pairs[:_MOST_CORRELATIONS_DRAWN]:
         r = among[first, last]
-        edges.append(
-            Edge(
-                first, last, diagram_figure(r, 3), bend=0.5 if last - first == 1 else 0.9, dashed=r < 0, both_ways=True
-            )
-        )
+        bend = 0.5 if last - first == 1 else 0.9
+        edges.append(Edge(first, last, diagram_figure(r, 3), bend=bend, dashed=r < 0, both_ways=True))
     note = sentences(
         msg(
             "Straight arrows are direct effects, curved ones are correlations, and e is the residual. Dashed is "

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from mmdesk.i18n import Message, Text, msg
+from mmdesk.methods.regression.blocks import BETA
 from mmdesk.methods.regression.design import Design
 from mmdesk.methods.regression.options import TermOptions
 from mmdesk.methods.regression.study import Study
 from mmdesk.report import Axis, Chart, Panel
 from mmdesk.report.marks import Line, Mark, Rule, Segments
 
-BETA = msg("Standardized coefficient β")
 NO_TESTS = msg("The coefficients are shrunk on purpose, so they have no t tests or p values.")
 _MOST_TERMS = 5_000
 _MOST_NAMED_PATHS = 8
@@ -26,8 +26,8 @@ def read_design(study: Study, options: TermOptions) -> Design:
 
 def fit_sentence(study: Study, r_squared: float, cv_rmse: float) -> Message:
     return msg(
-        "It accounts for {share:percent} of the variation in {target} over {n} rows. In rows left out of the fit its "
-        "error (RMSE) is {error}, where the standard deviation of {target} is {spread}.",
+        "The model accounts for {share:percent} of the variation in {target} over {n} rows. In rows left out of the "
+        "fit its error (RMSE) is {error}, where the standard deviation of {target} is {spread}.",
         share=r_squared,
         target=study.target,
         n=study.n,

@@ -16,6 +16,7 @@ from mmdesk.methods.regression.study import UNSEEN, Feature, Study
 from mmdesk.methods.statistics.significance import interval_cells
 from mmdesk.report import Block, Cells, Report, TableBlock
 from mmdesk.report.outputs import Output
+from mmdesk.tables import Table
 from mmdesk.tables.snapshot import unique_name
 
 RESIDUAL = msg("Residual")
@@ -34,6 +35,8 @@ class Predictions:
     alpha: float = 0.05
     extras: Sequence[Cells] = ()
     has_residuals: bool = True
+    exposure: str | None = None
+    """A column that is no feature, yet scales every prediction."""
 
     @property
     def fitted(self) -> np.ndarray:
@@ -90,14 +93,10 @@ class Predictions:
         return None if new is None else new.spread(self._cells(values)[self.study.size - new.n :])
 
     def _outcomes(self) -> list[Cells]:
-        limits = (
-            [] if self.intervals is None else interval_cells(self.intervals[:, 0], self.intervals[:, 1], self.alpha)
-        )
-        return [
-            Cells(msg("Predicted {target}", "regression", target=self.study.target), self.values),
-            *limits,
-            *self.extras,
-        ]
+        outcomes = [Cells(msg("Predicted {target}", "regression", target=self.study.target), self.values)]
+        if self.intervals is not None:
+            outcomes += interval_cells(self.intervals[:, 0], self.intervals[:, 1], self.alpha)
+        return [*outcomes, *self.extras]
 
     def _predicted_parts(self) -> Iterator[tuple[Rows, slice]]:
         start = self.study.n
@@ -108,7 +107,7 @@ class Predictions:
     def _tables(self, outcomes: Sequence[Cells]) -> Iterator[TableBlock]:
         for rows, part in self._predicted_parts():
             cells = [Cells(msg("Row"), rows.row_numbers)]
-            names = [self.study.label, *(each.name for each in self.features[:_FEATURES_SHOWN])]
+            names = [self.study.label, *(each.name for each in self.features[:_FEATURES_SHOWN]), self.exposure]
             shown = [name for name in dict.fromkeys(names) if name and name in rows.inputs.table]
             cells += [Cells(name, rows.cells(name), "full") for name in shown]
             cells += [replace(outcome, values=self._cells(outcome.values)[part]) for outcome in outcomes]
@@ -119,7 +118,7 @@ class Predictions:
                 title = msg("Predictions for the rows with no value of {target}", target=self.study.target)
                 yield TableBlock("predictions", title, cells, note)
 
-    def _new_table(self, outcomes: Sequence[Cells]) -> Any:
+    def _new_table(self, outcomes: Sequence[Cells]) -> Table | None:
         if self.study.new is None:
             return None
         inputs = self.study.new.inputs
@@ -140,8 +139,14 @@ class Predictions:
             if feature.levels is None:
                 low, high = feature.values[:n].min(), feature.values[:n].max()
                 if rows := self._named((feature.values < low) | (feature.values > high)):
-                    where = {"rows": rows, "column": feature.name, "low": low, "high": high}
-                    outside.append(msg("“{column}” was fitted from {low} to {high}, which excludes {rows}.", **where))
+                    text = msg(
+                        "“{column}” runs from {low} to {high} in the fitted rows, and lies outside that in {rows}.",
+                        column=feature.name,
+                        low=low,
+                        high=high,
+                        rows=rows,
+                    )
+                    outside.append(text)
             elif rows := self._named(feature.values == UNSEEN):
                 unseen.append(
                     msg("“{column}” has a level that no fitted row has in {rows}.", column=feature.name, rows=rows)

@@ -18,7 +18,7 @@ from mmdesk.methods.regression.predictions import Predictions
 from mmdesk.methods.regression.study import Study
 from mmdesk.methods.statistics.significance import VARIABLE
 from mmdesk.report import Axis, Cells, Chart, Formula, Panel, Reading, Report, TableBlock
-from mmdesk.report.marks import Line, Rule
+from mmdesk.report.marks import Line
 from mmdesk.tables import Table
 
 PENALTY = msg("Ridge parameter k")
@@ -83,7 +83,7 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
     )
     facts: list[tuple[Text, float]] = [
         ("k", penalty),
-        (msg("Effective df"), ridge.effective_df(penalty)),
+        (blocks.EFFECTIVE_DF, ridge.effective_df(penalty)),
         (blocks.FITTED_R_SQUARED, r_squared),
         (blocks.FITTED_RMSE, rmse),
         (blocks.LEAVE_ONE_OUT_RMSE, cv_rmse),
@@ -149,7 +149,7 @@ def _coefficient_table(design: Design, solution: Solution, ordinary: Solution | 
             Cells("VIF (OLS)", np.r_[np.nan, ordinary.vif]),
         ]
     note = sentences(
-        msg("B is unstandardized and β is standardized."),
+        blocks.B_AND_BETA,
         msg("OLS is ordinary least squares, which is k = 0.") if ordinary else None,
         design.references_note(),
         penalized.NO_TESTS,
@@ -159,7 +159,7 @@ def _coefficient_table(design: Design, solution: Solution, ordinary: Solution | 
 
 def _charts(design: Design, ridge: core.Ridge, errors: np.ndarray, penalty: float) -> list[Chart]:
     penalties, axis = core.RIDGE_PENALTIES, Axis(PENALTY, log=True)
-    rules = [Rule("chosen", "x", penalty, tone="strong", label=msg("k = {k}, as used", k=penalty))] if penalty else []
+    rules = [blocks.chosen_k_rule(penalty)] if penalty else []
     paths = ridge.slopes(penalties) / design.study.y.std()
     curve = Line("error", penalties, errors[: len(penalties)])
     is_steep = bool(np.nanmax(curve.y) > 5 * np.nanmin(curve.y) > 0)

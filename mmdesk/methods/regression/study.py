@@ -15,7 +15,7 @@ from mmdesk.core import regression as core
 from mmdesk.errors import InputError
 from mmdesk.i18n import Message, listing, msg, sentences
 from mmdesk.methods.inputs import Inputs, Rows
-from mmdesk.methods.statistics.checks import blaming, read_new_rows
+from mmdesk.methods.regression.second_table import blaming, read_new_rows
 from mmdesk.tables import Table
 from mmdesk.tables.kinds import as_text
 

@@ -90,9 +90,9 @@ def _interaction_sentences(analysis: Analysis, interacts: bool) -> list[Message]
         return [msg("There is no evidence that “{first}” and “{second}” interact: {result}.", **details)]
     means = analysis.crossing.means
     combinations = [f"{row} × {column}" for row in first.names for column in second.names]
-    within, compared, lines = (
-        (first, second, means) if len(first.names) < len(second.names) else (second, first, means.T)
-    )
+    within, compared, lines = second, first, means.T
+    if len(first.names) < len(second.names):
+        within, compared, lines = first, second, means
     each_level = [
         msg(
             "Where “{group}” is “{level}”, the means run from {low} (“{lowest}”) to {high} (“{highest}”).",

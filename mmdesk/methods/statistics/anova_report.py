@@ -101,7 +101,8 @@ def _anova_table(analysis: Analysis) -> TableBlock:
         Cells("F", [*(term.statistic for term in anova.effects), "", ""], "fixed"),
         p_cells([*(term.p_value for term in anova.effects), "", ""]),
         Cells(
-            msg("Partial η²") if analysis.crossing else "η²", [*(t.partial_eta_squared for t in anova.effects), "", ""]
+            msg("Partial η²") if analysis.crossing else "η²",
+            [*(term.partial_eta_squared for term in anova.effects), "", ""],
         ),
     ]
     return TableBlock("anova", title, cells, note)
@@ -192,5 +193,5 @@ def _formula(analysis: Analysis) -> Formula:
     eta = r"\eta_p^2" if analysis.crossing else r"\eta^2"
     note = msg("SS is a sum of squares: A that of the effect tested, and E that of the error.")
     return Formula(
-        "model", msg("The model and the classical F statistic"), [model, rf"{_F}, \quad {eta} = {_SHARE}"], note=note
+        "model", msg("The model and the classical F statistic"), [model, rf"{_F}\,, \quad {eta} = {_SHARE}"], note=note
     )

@@ -1,14 +1,12 @@
 """Reading and refusing, as several statistical methods do it."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 
 import numpy as np
 
 from mmdesk.errors import InputError
-from mmdesk.i18n import Message, msg
-from mmdesk.methods import Inputs, Rows
-from mmdesk.tables import Table
+from mmdesk.i18n import msg
+from mmdesk.methods import Inputs
 from mmdesk.tables.levels import Levels
 
 # Below this, squares of differences are lost to underflow.
@@ -80,26 +78,3 @@ def split_by_level(values: np.ndarray, levels: Levels) -> list[np.ndarray]:
     """The values of each level, in table order. Those with no level are left out."""
     ordered = values[np.argsort(levels.codes, kind="stable")][np.count_nonzero(levels.codes < 0) :]
     return np.split(ordered, levels.counts().cumsum()[:-1])
-
-
-def read_new_rows(inputs: Inputs, table: Table, needed: Sequence[str], at_least: int) -> Rows:
-    """The complete rows of the option `new_data`."""
-    other = Inputs(table, inputs.language)
-    with blaming("new_data"):
-        rows = other.complete_rows(needed, at_least)
-    for warning in other.warnings:
-        inputs.warn(warning.code, _in_second_table(warning.text))
-    return rows
-
-
-@contextmanager
-def blaming(field: str) -> Iterator[None]:
-    """Puts a refusal beside this field of the form."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(_in_second_table(error.message) if field == "new_data" else error.message, field) from error
-
-
-def _in_second_table(problem: Message) -> Message:
-    return msg("In the second table: {problem}", problem=problem)

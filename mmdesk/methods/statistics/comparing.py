@@ -12,7 +12,7 @@ from mmdesk.core import statistics as core
 from mmdesk.errors import InputError
 from mmdesk.i18n import Message, Text, listing, msg, sentences
 from mmdesk.methods.statistics.designs import DesignOptions, Samples, sample_std
-from mmdesk.methods.statistics.significance import DF, STATISTIC, TEST, df_text, p_cells
+from mmdesk.methods.statistics.significance import DF, STATISTIC, TEST, df_text, normality_test_name, p_cells
 from mmdesk.report import Axis, Cells, Chart, Panel, TableBlock
 from mmdesk.report.marks import Box, Boxes, Labels, Mark, Points, Rule, Segments
 
@@ -104,13 +104,10 @@ def by_pair(names: Sequence[str], entries: Iterable[tuple[int, int, Any]]) -> di
 
 def assumptions_table(normal: Sequence[tuple[Text, np.ndarray]], alike: Sequence[np.ndarray] = ()) -> TableBlock:
     """Some samples are assumed to be normal, and some to have variances that are alike."""
-    rows: list[tuple[Text, core.HypothesisTest | None]] = [
-        (
-            msg("Normality of {sample} ({test})", sample=name, test=normality_test_name(len(x))),
-            core.normality_check(x),
-        )
-        for name, x in normal
-    ]
+    rows: list[tuple[Text, core.HypothesisTest | None]] = []
+    for name, x in normal:
+        title = msg("Normality of {sample} ({test})", sample=name, test=normality_test_name(len(x)))
+        rows.append((title, core.normality_check(x)))
     dfs = [str(len(x)) for _, x in normal]
     if alike:
         by_median, by_mean = core.levene(alike), core.levene(alike, np.mean)
@@ -125,17 +122,9 @@ def assumptions_table(normal: Sequence[tuple[Text, np.ndarray]], alike: Sequence
         Cells(DF, dfs),
         p_cells([test and test.p_value for _, test in rows]),
     ]
-    note = sentences(
-        msg("A p below 0.05 speaks against the assumption."),
-        msg("Levene's test based on the median decides here; SPSS leads with the one based on the mean.")
-        if alike
-        else None,
-    )
+    which = msg("Levene's test based on the median decides here; SPSS leads with the one based on the mean.")
+    note = sentences(msg("A p below 0.05 speaks against the assumption."), which if alike else None)
     return TableBlock("assumptions", msg("Checks of the assumptions"), cells, note)
-
-
-def normality_test_name(n: int) -> str:
-    return "Shapiro-Wilk" if n <= core.SHAPIRO_WILK_LIMIT else "Anderson-Darling"
 
 
 def box_chart(samples: Samples, options: DesignOptions, p_value: float) -> Chart:

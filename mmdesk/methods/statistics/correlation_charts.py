@@ -46,10 +46,8 @@ def scatter_matrix(names: list[str], x: np.ndarray, result: core.Correlations, *
         Segments("histograms", np.array([_histogram(offsets[:, i], i) for i in range(count)]), tone="strong"),
         Segments("frames", _frames(count), tone="muted"),
     ]
-    categories, ticks = (
-        [names[index] for index in shown],
-        [_ticks(column, 4 if count < 5 else 3) for column in sample.T],
-    )
+    categories = [names[index] for index in shown]
+    ticks = [_ticks(column, 4 if count < 5 else 3) for column in sample.T]
     across = Axis(categories=categories, scale=[(a + at, text) for a in range(count) for at, text in ticks[a]])
     up = Axis(categories=categories, scale=[(b - at, text) for b in range(1, count) for at, text in ticks[b]])
     note = sentences(
@@ -90,6 +88,7 @@ def _histogram(offsets: np.ndarray, place: int) -> np.ndarray:
 
 
 def _frames(count: int) -> np.ndarray:
-    borders = np.linspace(-0.499, count - 0.501, count + 1)
+    borders = np.arange(count + 1) - 0.5
+    borders[[0, -1]] += np.array([1, -1]) * 0.002 * count  # A line on the very edge would be clipped.
     upright = np.array([[(border, borders[0]), (border, borders[-1])] for border in borders])
     return np.concatenate([upright, upright[..., ::-1]])

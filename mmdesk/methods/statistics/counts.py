@@ -119,7 +119,8 @@ def _typed(options: CountOptions) -> Counts:
         raise InputError(msg("Type or paste the counts."), "count_table")
     observed = np.array(options.count_table)
     _refuse_many_cells(observed.shape[0], observed.shape[1], "count_table")
-    for row, column in np.argwhere(checks.is_no_count(observed))[:1]:
+    if (misfits := checks.is_no_count(observed)).any():
+        row, column = np.argwhere(misfits)[0]
         place = msg("Row {row}, column {column}", row=row + 1, column=column + 1)
         raise _no_count(place, observed[row, column], "count_table")
     rows = names_or_numbers(options.row_names, observed.shape[0], "row_names")
@@ -139,7 +140,8 @@ def _tallied(inputs: Inputs, options: CountOptions) -> Counts:
     checks.refuse_many_groups(second, across, MAX_CELLS // 2, "column_variable")
     _refuse_many_cells(len(down), len(across), "row_variable" if len(down) > len(across) else "column_variable")
     weights = rows.numbers(options.count_column) if options.count_column else np.ones(rows.n)
-    for index in np.flatnonzero(checks.is_no_count(weights))[:1]:
+    if (misfits := checks.is_no_count(weights)).any():
+        index = misfits.argmax()
         place = msg("Row {row} of “{column}”", row=rows.row_numbers[index], column=options.count_column)
         raise _no_count(place, weights[index], "count_column")
     observed = np.zeros((len(down), len(across)))

@@ -66,7 +66,8 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
         for level, members in groups.items()
     }
     constant = [name for name, summary in summaries.items() if summary.min == summary.max]
-    if constant := constant + [name for name, levels in categories.items() if len(levels) == 1]:
+    constant += [name for name, levels in categories.items() if len(levels) == 1]
+    if constant:
         inputs.warn("constant_column", msg("Every filled cell is the same in {columns}.", columns=listing(constant)))
 
     outliers = {
@@ -190,7 +191,7 @@ def _outlier_table(inputs: Inputs, samples: dict[str, np.ndarray], outliers: dic
     farthest = {}
     for name, places in outliers.items():
         distances = np.abs(samples[name][places] - np.nanmedian(samples[name]))
-        farthest[name] = np.sort(places[np.argsort(-distances, kind="stable")[:_MOST_OUTLIERS]])
+        farthest[name] = places[core.places_of_largest(distances, _MOST_OUTLIERS)]
     cells = [
         Cells(VARIABLE, [name for name, places in farthest.items() for _ in places]),
         Cells(msg("Row"), inputs.row_number(np.concatenate(list(farthest.values())))),

@@ -22,7 +22,7 @@ Layout = Literal["long", "wide"]
 
 def _arrangement(options: Mapping[str, Any]) -> str:
     design = options.get("design") or "independent"
-    return options.get("layout") or "long" if design == "independent" else design
+    return (options.get("layout") or "long") if design == "independent" else design
 
 
 class ValueColumn(fields.Column):

@@ -48,10 +48,11 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
     ]
     fits.sort(key=lambda fit: fit.score)
     _warn(inputs, options, x, fits[0])
+    digits = _digits_for(x)
     output = FittedDistributions({fit.name: fit.parameters for fit in fits})
     to_paste = msg(
         "To draw from this fit in a Monte Carlo simulation, paste this among its inputs: {line}",
-        line=f"x ~ {output.call(digits=_digits_for(x))}",
+        line=f"x ~ {output.call(digits=digits)}",
     )
     return Report(
         data={
@@ -63,9 +64,9 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
         blocks=[
             Reading(_reading(options, fits)),
             _ranking_table(fits, len(x)),
-            densities.density_formula(fits[0].name, fits[0].parameters, _digits_for(x)),
+            densities.density_formula(fits[0].name, fits[0].parameters, digits),
             Remark("simulation", to_paste),
-            _parameter_table(fits, output, _digits_for(x)),
+            _parameter_table(fits, output, digits),
             _implied_table(fits, options),
             _quantile_table(fits, x),
             densities.density_chart(options.column, x, fits),
@@ -180,9 +181,12 @@ def _ranking_table(fits: list[core.DistributionFit], n: int) -> TableBlock:
     ]
     scaled = msg("Those have {count} values each, and D is scaled by √n.", count=core.LARGEST_SIMULATION)
     note = sentences(
-        msg("The lowest score is best. It is the AIC, plus 6 for the two distributions whose ends hug the sample."),
+        msg("The lowest score is best. It is the AIC, plus 6 for the uniform and triangular, which hug the sample."),
+        msg("A printed K-S table would give too large a p, since the parameters were fitted to the same data."),
         msg(
-            "p is from 199 samples drawn from the fit and refitted, so it is at least 0.005; the tabled p is too large."
+            "So p is from {count} samples drawn from the fit and refitted, and is at least {least:full}.",
+            count=core.SIMULATIONS,
+            least=1 / (core.SIMULATIONS + 1),
         ),
         scaled if n > core.LARGEST_SIMULATION else None,
     )
@@ -218,7 +222,7 @@ def _implied_table(fits: list[core.DistributionFit], options: Options) -> TableB
 
 def _quantile_table(fits: list[core.DistributionFit], x: np.ndarray) -> TableBlock:
     cells = [
-        Cells(msg("Cumulative probability"), list(_SHARES), "full"),
+        Cells(densities.CUMULATIVE, list(_SHARES), "full"),
         Cells(msg("Sample", "statistics"), np.quantile(x, _SHARES)),
         *(Cells(NAMES[fit.name], fit.quantile(_SHARES)) for fit in fits[:_QUANTILE_COLUMNS]),
     ]

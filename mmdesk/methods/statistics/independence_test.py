@@ -10,25 +10,13 @@ from mmdesk.errors import InputError
 from mmdesk.i18n import Message, listing, msg, sentences
 from mmdesk.methods import Example, Inputs, Method, fields
 from mmdesk.methods.statistics.counts import CountOptions, Counts, read_counts
+from mmdesk.methods.statistics.independence_report import NAMES, expected_sentence, independence_blocks
 from mmdesk.methods.statistics.samples import COMMUTERS
-from mmdesk.methods.statistics.significance import DF, NOT_PROOF, STATISTIC, TEST, interval_cells, p_cells, size_word
-from mmdesk.report import Axis, Cells, Chart, Formula, Panel, Reading, Report, TableBlock
+from mmdesk.methods.statistics.significance import NOT_PROOF, TEST, size_word
+from mmdesk.report import Reading, Report
 from mmdesk.report.blocks import Remedy
-from mmdesk.report.marks import Bars, HeatMap
 
 MAX_FISHER_CASES = 10_000_000
-_NAMES = {
-    "chi_square": msg("Pearson chi-square"),
-    "yates": msg("Continuity correction (Yates)"),
-    "likelihood_ratio": msg("Likelihood ratio"),
-    "fisher": msg("Fisher's exact test"),
-}
-_TOTAL = msg("Total", "counts")
-_MOST_BARS = 30
-_MOST_STACKED = 9
-_LINES = (
-    r"\chi^2 = \sum_{i} \sum_{j} \frac{\left(O_{ij} - E_{ij}\right)^2}{E_{ij}}, \quad E_{ij} = \frac{R_i C_j}{n}",
-)
 
 
 class Options(CountOptions):
@@ -37,7 +25,7 @@ class Options(CountOptions):
         fields.Choice(
             TEST,
             msg("Automatic takes Fisher's test when expected counts are small, and otherwise Pearson's."),
-            {None: msg("Automatic"), **{name: _NAMES[name] for name in ("chi_square", "yates", "fisher")}},
+            {None: msg("Automatic"), **{name: NAMES[name] for name in ("chi_square", "yates", "fisher")}},
         ),
     ] = None
     alpha: Annotated[float, fields.ALPHA] = 0.05
@@ -69,18 +57,12 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
             "observed": counts.by_cell(table.observed),
             "expected": counts.by_cell(table.expected),
             "adjusted_residuals": counts.by_cell(table.adjusted_residuals),
-            "odds_ratio": odds and odds[0],
-            "odds_ratio_ci": odds and odds[1],
+            "odds_ratio": odds and odds.ratio,
+            "odds_ratio_ci": odds and odds.ci,
         },
         blocks=[
             Reading(_reading(counts, options, table, test, p_value)),
-            _cross_table(counts),
-            _tests_table(table, test, p_values),
-            _strength_table(counts, table, odds, options.alpha),
-            _expected_table(counts, table),
-            _share_chart(counts),
-            _residual_chart(counts, table),
-            Formula("statistic", msg("Test statistic"), _LINES, note=msg("R and C are the row and column totals.")),
+            *independence_blocks(counts, table, test, p_values, odds, options.alpha),
         ],
     )
 
@@ -95,7 +77,7 @@ def _choose_test(inputs: Inputs, options: Options, table: core.Contingency) -> s
     test = options.test or ("fisher" if table.is_sparse and fisher_is_possible else "chi_square")
     if table.is_sparse:
         text = sentences(
-            _expected_sentence(table),
+            expected_sentence(table),
             msg("That is too few for the chi-square p to be trusted."),
             msg("Quote Fisher's p.") if test == "fisher" else None,
         )
@@ -104,18 +86,9 @@ def _choose_test(inputs: Inputs, options: Options, table: core.Contingency) -> s
     return test
 
 
-def _expected_sentence(table: core.Contingency) -> Message:
-    return msg(
-        "{count} {count:cell|cells} ({share:percent}) {count:has|have} an expected count below 5 (least {least}).",
-        count=table.small_cells,
-        share=table.small_cells / table.expected.size,
-        least=table.expected.min(),
-    )
-
-
 def _reading(counts: Counts, options: Options, table: core.Contingency, test: str, p_value: float) -> Message:
     if options.test:
-        why = msg("{name} is used, as chosen.", name=_NAMES[test])
+        why = msg("{name} is used, as chosen.", name=NAMES[test])
     elif test == "fisher":
         why = msg("Fisher's exact test is used, since some expected counts are small.")
     elif table.is_sparse:
@@ -152,105 +125,6 @@ def _reading(counts: Counts, options: Options, table: core.Contingency, test: st
 def _cells_beyond(counts: Counts, residuals: np.ndarray) -> list[str]:
     places = sorted(np.argwhere(residuals > 1.96).tolist(), key=lambda place: -residuals[*place])
     return [f"{counts.rows.names[row]} × {counts.columns.names[column]}" for row, column in places]
-
-
-def _cross_table(counts: Counts) -> TableBlock:
-    observed = np.vstack([counts.observed, counts.observed.sum(axis=0)])
-    totals = observed.sum(axis=1)
-    cells = [Cells(counts.rows.title, [*counts.rows.names, _TOTAL])]
-    for name, column in zip(counts.columns.names, observed.T, strict=True):
-        entries = [
-            Message("{count} ({share:percent})", {"count": count, "share": share})
-            for count, share in zip(column.tolist(), (column / totals).tolist(), strict=True)
-        ]
-        cells.append(Cells(name, entries))
-    title = msg("Cross table of {first} by {second}", first=counts.rows.title, second=counts.columns.title)
-    note = msg("Counts, with percents of the row.")
-    return TableBlock("cross", msg("Cross table") if counts.is_typed else title, [*cells, Cells(_TOTAL, totals)], note)
-
-
-def _expected_table(counts: Counts, table: core.Contingency) -> TableBlock:
-    cells = [Cells(name, column, "fixed") for name, column in zip(counts.columns.names, table.expected.T, strict=True)]
-    return TableBlock("expected", msg("Expected counts"), [Cells(counts.rows.title, counts.rows.names), *cells])
-
-
-def _tests_table(table: core.Contingency, used: str, p_values: dict[str, float | None]) -> TableBlock:
-    names = [name for name, p_value in p_values.items() if p_value is not None]
-    tests = [
-        {"chi_square": table.chi_square, "yates": table.yates, "likelihood_ratio": table.likelihood_ratio}.get(name)
-        for name in names
-    ]
-    cells = [
-        Cells(TEST, [_NAMES[name] for name in names]),
-        Cells(STATISTIC, [test.statistic if test else "" for test in tests]),
-        Cells(DF, [test.df if test else "" for test in tests]),
-        p_cells([p_values[name] for name in names]),
-    ]
-    estimated = msg("Fisher's p is estimated from {count} random tables.", count=core.RANDOM_TABLES)
-    note = sentences(
-        msg("The test used is in bold."),
-        msg("p is two-sided."),
-        _expected_sentence(table),
-        msg("Some textbooks take the continuity correction when n ≥ 40 and an expected count is from 1 to 5.")
-        if table.is_two_by_two and table.is_sparse and table.n >= 40 and table.expected.min() >= 1
-        else None,
-        estimated if used == "fisher" and not table.is_two_by_two else None,
-    )
-    return TableBlock("tests", msg("Chi-square tests"), cells, note, strong_rows=[names.index(used)])
-
-
-def _strength_table(
-    counts: Counts, table: core.Contingency, odds: tuple[float, tuple[float, float]] | None, alpha: float
-) -> TableBlock:
-    cells = [
-        Cells("n", [table.n]),
-        Cells("|φ|", [table.phi], "fixed"),
-        Cells("Cramér's V", [table.cramers_v], "fixed"),
-        Cells(msg("Contingency coefficient"), [table.contingency_coefficient], "fixed"),
-    ]
-    note = None
-    if odds:
-        ratio, (low, high) = odds
-        cells += [Cells(msg("Odds ratio"), [ratio]), *interval_cells([low], [high], alpha)]
-        note = msg(
-            "The odds of “{outcome}” in “{first}” over those in “{second}”.",
-            outcome=counts.columns.names[0],
-            first=counts.rows.names[0],
-            second=counts.rows.names[1],
-        )
-    return TableBlock("strength", msg("Strength of the association"), cells, note)
-
-
-def _commonest(totals: np.ndarray, most: int) -> np.ndarray:
-    return np.sort(np.argsort(-totals, kind="stable")[:most])
-
-
-def _share_chart(counts: Counts) -> Chart:
-    rows = _commonest(counts.observed.sum(axis=1), _MOST_BARS)
-    shares = counts.observed[rows] / counts.observed[rows].sum(axis=1, keepdims=True)
-    names = counts.columns.names
-    columns = _commonest(counts.observed.sum(axis=0), _MOST_STACKED)
-    bars = [Bars(f"level:{names[column]}", shares[:, column], label=names[column]) for column in columns]
-    if len(columns) < len(names):
-        bars.append(Bars("others", 1 - shares[:, columns].sum(axis=1), label=msg("All others"), tone="muted"))
-    down = Axis("" if counts.is_typed else counts.rows.title, [counts.rows.names[row] for row in rows])
-    panel = Panel(bars, down, Axis(msg("Percent"), low=0, high=1, percent=True), horizontal=True, stacked=True)
-    title = msg("Shares of {second} within {first}", first=counts.rows.title, second=counts.columns.title)
-    if counts.is_typed:
-        title = msg("Shares within each row")
-    is_cut = len(rows) < len(counts.rows.names)
-    return Chart.of(
-        "shares", title, panel, msg("The {count} commonest values are shown.", count=len(rows)) if is_cut else None
-    )
-
-
-def _residual_chart(counts: Counts, table: core.Contingency) -> Chart:
-    reach = max(3.0, float(np.abs(table.adjusted_residuals).max()))
-    mark = HeatMap("residuals", table.adjusted_residuals, limits=(-reach, reach))
-    across, down = (Axis("" if counts.is_typed else side.title, side.names) for side in (counts.columns, counts.rows))
-    panel = Panel([mark], across, down)
-    note = msg("Beyond ±1.96, a cell has clearly more or fewer cases than independence would give.")
-    return Chart.of("residuals", msg("Adjusted residuals"), panel, note)
 
 
 METHOD = Method(

@@ -8,13 +8,12 @@ import numpy as np
 from mmdesk.core import statistics as core
 from mmdesk.engine.progress import Progress
 from mmdesk.errors import InputError
-from mmdesk.i18n import Message, Text, listing, msg, sentences
+from mmdesk.i18n import Message, listing, msg, sentences
 from mmdesk.methods import BaseOptions, Example, Inputs, Method, fields
 from mmdesk.methods.statistics import checks
-from mmdesk.methods.statistics.comparing import normality_test_name
 from mmdesk.methods.statistics.plots import DENSITY, density_histogram, qq_panel
 from mmdesk.methods.statistics.samples import STORMS
-from mmdesk.methods.statistics.significance import KURTOSIS_NOTE, VARIABLE, p_cells
+from mmdesk.methods.statistics.significance import KURTOSIS_NOTE, VARIABLE, normality_statistic_name, p_cells
 from mmdesk.report import Axis, Block, Cells, Chart, Panel, Reading, Remark, Report, TableBlock
 from mmdesk.report.marks import Line
 
@@ -147,15 +146,13 @@ def _verdict(tested: Tested) -> list[Message | None]:
     result, test = tested.result, tested.result.deciding_test
     if test is None:
         return []
-    details = {
-        "name": tested.name,
-        "test": normality_test_name(result.n),
-        "symbol": "W" if result.shapiro_wilk else "A²",
-        "statistic": test.statistic,
-        "n": result.n,
-        "p": test.p_value,
-    }
-    figures = msg("{test} {symbol} = {statistic}, n = {n}, p {p:p}", **details)
+    figures = msg(
+        "{test} = {statistic}, n = {n}, p {p:p}",
+        test=normality_statistic_name(result.n),
+        statistic=test.statistic,
+        n=result.n,
+        p=test.p_value,
+    )
     if result.normal:
         return [
             msg("“{name}” is consistent with a normal distribution ({figures}).", name=tested.name, figures=figures)
@@ -185,10 +182,10 @@ def _shape(result: core.Normality) -> Message:
     return msg("a departure that only the Q-Q plot shows")
 
 
-def _test_cells(header: Text, tests: list[core.HypothesisTest | None]) -> list[Cells]:
+def _test_cells(header: str, short_name: str, tests: list[core.HypothesisTest | None]) -> list[Cells]:
     return [
         Cells(header, [test and test.statistic for test in tests]),
-        p_cells([test and test.p_value for test in tests]),
+        p_cells([test and test.p_value for test in tests], f"p ({short_name})"),
     ]
 
 
@@ -201,8 +198,8 @@ def _tables(each: list[Tested], options: Options) -> list[TableBlock]:
     verdicts = {True: msg("Not rejected"), False: msg("Rejected"), None: None}
     main = [
         Cells("n", [result.n for result in results]),
-        *_test_cells("K-S D", [result.kolmogorov_smirnov for result in results]),
-        *_test_cells("S-W W", [result.shapiro_wilk for result in results]),
+        *_test_cells("D (K-S)", "K-S", [result.kolmogorov_smirnov for result in results]),
+        *_test_cells("W (S-W)", "S-W", [result.shapiro_wilk for result in results]),
         Cells(msg("Normality"), [verdicts[result.normal] for result in results]),
     ]
     shape = [
@@ -214,8 +211,8 @@ def _tables(each: list[Tested], options: Options) -> list[TableBlock]:
     if not options.log:
         shape.append(Cells(msg("Normality of ln x"), [verdicts[result.lognormal] for result in results]))
     others = [
-        *_test_cells("Anderson-Darling A²", [result.anderson_darling for result in results]),
-        *_test_cells("Jarque-Bera", [result.jarque_bera for result in results]),
+        *_test_cells("Anderson-Darling A²", "A-D", [result.anderson_darling for result in results]),
+        *_test_cells("Jarque-Bera", "J-B", [result.jarque_bera for result in results]),
     ]
     note = msg(
         "The verdict is by Shapiro-Wilk (S-W) up to 5,000 values, and by Anderson-Darling above. "

@@ -1,14 +1,11 @@
-"""Parts of charts that several methods share."""
-
-from collections.abc import Iterable, Sequence
+"""Q-Q plots and histograms, which several methods share."""
 
 import numpy as np
 
 from mmdesk.core import statistics as core
-from mmdesk.i18n import Message, Text, msg
+from mmdesk.i18n import Text, msg
 from mmdesk.report import Axis, Panel
 from mmdesk.report.marks import Band, Histogram, Line, Points
-from mmdesk.report.printing import display_width
 
 DENSITY = msg("Probability density")
 
@@ -28,22 +25,3 @@ def density_histogram(values: np.ndarray) -> Histogram:
     """Gray, and of area 1, to lie under density curves."""
     edges = core.bin_edges(values)
     return Histogram("histogram", edges, np.histogram(values, edges, density=True)[0], tone="muted")
-
-
-def brief_names(
-    names: Sequence[str], shown: Iterable[int], symbol: str, widest: int = 20
-) -> tuple[list[str], list[Message]]:
-    """The names to draw, and a key. A long one becomes a numbered symbol, since cutting may leave two alike."""
-    brief = {
-        index: names[index] if display_width(names[index]) <= widest else f"{symbol}{index + 1}" for index in shown
-    }
-    key = [symbol_meaning(text, names[index]) for index, text in sorted(brief.items()) if text != names[index]]
-    return list(brief.values()), key
-
-
-def symbol_meaning(symbol: str, name: Text) -> Message:
-    return Message("{symbol} = {name}", {"symbol": symbol, "name": name})
-
-
-def key_note(key: Sequence[Message]) -> Message | None:
-    return msg("In the chart, {key}.", key=list(key)) if key else None

@@ -59,10 +59,12 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
         raise InputError(message, "alternative")
     tables: list[Block] = []
     if samples.design == "independent" or len(samples.names) > 2:
-        test, fewest = _test_samples(samples, options, progress), min(map(len, samples.values))
+        test = _test_samples(samples, options, progress)
+        fewest = min(map(len, samples.values))
     else:
         differences = _differences(samples, options)
-        test, fewest = core.wilcoxon(differences, options.alternative), int(np.count_nonzero(differences))
+        test = core.wilcoxon(differences, options.alternative)
+        fewest = int(np.count_nonzero(differences))
         tables.append(_signed_ranks_table(samples, options, differences, test))
     if test.comparisons:
         tables.append(_comparisons_table(samples, test, options.alpha))
@@ -180,12 +182,12 @@ def _summary_table(samples: Samples, options: Options, test: core.RankTest) -> T
         Cells(samples.header, samples.names),
         Cells("n", sizes),
         Cells(msg("Median (Q1, Q3)"), [_quartiles(values) for values in samples.values]),
-        *([] if test.test == "wilcoxon" else [Cells(MEAN_RANK, list(test.mean_ranks), "fixed")]),
-        *(
-            [Cells(SUM_OF_RANKS, np.round(np.multiply(test.mean_ranks, sizes), 1), "full")]
-            if test.test == "mann_whitney"
-            else []
-        ),
+    ]
+    if test.test != "wilcoxon":
+        cells.append(Cells(MEAN_RANK, list(test.mean_ranks), "fixed"))
+    if test.test == "mann_whitney":
+        cells.append(Cells(SUM_OF_RANKS, np.round(np.multiply(test.mean_ranks, sizes), 1), "full"))
+    cells += [
         Cells(_SYMBOLS[test.test], comparing.first_row(test.statistic, count), "fixed" if test.df else "full"),
         Cells(DF if test.df else "z", comparing.first_row(test.df or test.z, count)),
         p_cells(comparing.first_row(test.p_value, count)),

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from mmdesk.core import statistics as core
 from mmdesk.i18n import Message, Text, full_number, msg
 from mmdesk.report import Cells
 
@@ -27,11 +28,6 @@ def starred(value: float, p_value: float | None) -> Message:
     return Message("{value:fixed}{stars}", {"value": float(value), "stars": stars(p_value)})
 
 
-def diagram_figure(value: float, decimals: int) -> str:
-    """For an arrow in a diagram."""
-    return f"{value:.{decimals}f}".replace("-", "−")
-
-
 def p_cells(p_values: Any, header: Text = "p") -> Cells:
     return Cells(header, p_values, "p")
 
@@ -46,6 +42,15 @@ def interval_cells(lows: Any, highs: Any, alpha: float) -> list[Cells]:
         Cells(msg("Lower {level:percent}", level=1 - alpha), lows),
         Cells(msg("Upper {level:percent}", level=1 - alpha), highs),
     ]
+
+
+def normality_test_name(n: int) -> str:
+    """The test that `core.normality_check` runs on this many values."""
+    return "Shapiro-Wilk" if n <= core.SHAPIRO_WILK_LIMIT else "Anderson-Darling"
+
+
+def normality_statistic_name(n: int) -> str:
+    return f"{normality_test_name(n)} {'W' if n <= core.SHAPIRO_WILK_LIMIT else 'A²'}"
 
 
 def size_word(effect: float, limits: tuple[float, float, float]) -> Message:

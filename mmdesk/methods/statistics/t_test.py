@@ -36,7 +36,7 @@ _FORMULAS = {
         r"t = \frac{\overline{x}_1 - \overline{x}_2}{s_p \sqrt{1 / n_1 + 1 / n_2}}",
         r"s_p^2 = \frac{\left(n_1 - 1\right) s_1^2 + \left(n_2 - 1\right) s_2^2}{n_1 + n_2 - 2}",
     ],
-    "paired": [r"t = \frac{\overline{d}}{s_d / \sqrt{n}}, \quad d_i = x_{1i} - x_{2i}"],
+    "paired": [r"d_i = x_{1i} - x_{2i}, \quad t = \frac{\overline{d}}{s_d / \sqrt{n}}"],
     "one_sample": [r"t = \frac{\overline{x} - \mu_0}{s / \sqrt{n}}"],
 }
 
@@ -57,14 +57,15 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
     _refuse_unfit(samples)
     first, last = samples.values[0], samples.values[-1]
     assumed_normal: list[tuple[Text, np.ndarray]] = list(zip(samples.names, samples.values, strict=True))
-    levene, kind = None, str(options.design)
     if options.design == "independent":
-        kind, levene = "pooled" if options.equal_variance else "welch", core.levene(samples.values)
+        kind = "pooled" if options.equal_variance else "welch"
+        levene = core.levene(samples.values)
         tests = {
             name: core.two_sample_t(first, last, options.alternative, options.alpha, pooled=name == "pooled")
             for name in ("pooled", "welch")
         }
     else:
+        kind, levene = options.design, None
         differences = first - (last if options.design == "paired" else options.test_value)
         _refuse_flat([differences], samples)
         tests = {kind: core.one_sample_t(differences, options.alternative, options.alpha)}
@@ -189,9 +190,9 @@ def _summary_table(samples: Samples, options: Options, test: core.TTest, kind: s
         Cells("Cohen's d", comparing.first_row(test.cohens_d, count)),
     ]
     divisor = {
+        "independent": msg("d divides by the pooled standard deviation."),
         "paired": msg("d divides by the standard deviation of the differences."),
-        "one_sample": None,
-    }.get(kind, msg("d divides by the pooled standard deviation."))
+    }.get(options.design)
     return TableBlock("summary", _NAMES[kind], cells, sentences(comparing.sides_note(options), divisor))
 
 

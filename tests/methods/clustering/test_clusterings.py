@@ -73,7 +73,7 @@ def test_each_cluster_is_described_by_its_highest_and_lowest_column():
 
     report = cluster("kmeans", x, k=3)
 
-    assert "high throughout, most in “x0” and least in “x1”" in str(report.blocks[0].text)
+    assert "high throughout, highest in “x0” and lowest in “x1”" in str(report.blocks[0].text)
     assert "low in “x0” and about average in “x1”" in str(report.blocks[0].text)
     assert table_columns(report, "profiles")["Cluster 1"] == ["11.0000 ± 1.4142", "10.0000 ± 1.4142"]
 

@@ -145,3 +145,11 @@ def test_underdispersed_counts_stay_poisson():
 def test_count_refusals(frame, change, words):
     with pytest.raises(InputError, match=words):
         counts(change(frame), exposure="time")
+
+
+def test_a_predicted_count_is_listed_with_its_exposure():
+    table = {"count": [2, 5, 3, 9, 7, None], "size": [1, 2, 3, 4, 5, 3], "days": [1, 2, 1, 3, 2, 10]}
+
+    predicted = counts(table, features=["size"], exposure="days").blocks[-1]
+
+    assert [str(cells.header) for cells in predicted.columns[:3]] == ["Row", "size", "days"]
