@@ -57,6 +57,8 @@ class Trend:
     intercept: float
     r_squared: float | None
     n: int
+    ends: tuple[float, float]
+    """The least and the greatest x."""
 
 
 def fit_trend(x: np.ndarray, y: np.ndarray) -> Trend | None:
@@ -66,4 +68,4 @@ def fit_trend(x: np.ndarray, y: np.ndarray) -> Trend | None:
     across, up = x - x.mean(), y - y.mean()
     slope = float(across @ up / (across @ across))
     r_squared = min(1.0, slope * float(across @ up / (up @ up))) if np.ptp(y) > 0 else None
-    return Trend(slope, float(y.mean() - slope * x.mean()), r_squared, len(x))
+    return Trend(slope, float(y.mean() - slope * x.mean()), r_squared, len(x), (x.min(), x.max()))

@@ -14,10 +14,12 @@ from mmdesk.i18n import Message, Text, msg, sentences
 from mmdesk.methods import Inputs, Rows
 from mmdesk.methods.charts.options import ERROR_BARS, Options
 from mmdesk.methods.charts.series import (
+    MOST_DESCRIBED,
     Drawing,
     Series,
     band_columns,
     drawn_rows,
+    extremes_sentence,
     only_column,
     refuse_negatives,
     required,
@@ -77,7 +79,8 @@ def bar(inputs: Inputs, options: Options) -> Drawing:
         up = Axis(msg("Share of {whole}", whole=label), high=1, percent=True) if is_percent else Axis(label)
         across = Axis(options.x or msg("Row"), categories=names)
         panels.append(Panel(marks, across, up, title, horizontal=horizontal, stacked=options.stack != "none"))
-    reading = sentences(*(_tallest(each.series.name, names, drawn[each.series.key]["y"], options) for each in bars[:3]))
+    described = [each.series for each in bars[:MOST_DESCRIBED]]
+    reading = sentences(*(_tallest(series.name, names, drawn[series.key]["y"], options) for series in described))
     return Drawing(rows.n, panels, drawn, reading, _bar_note(options, len(order), len(levels)))
 
 
@@ -95,7 +98,8 @@ def pie(inputs: Inputs, options: Options) -> Drawing:
     names: list[Text] = [levels.names[place] for place in order[:MOST_SLICES]]
     slices, note = totals[:, order[:MOST_SLICES]], None
     if len(order) > MOST_SLICES:
-        names, slices = [*names, msg("other", "slice")], np.c_[slices, totals[:, order[MOST_SLICES:]].sum(axis=1)]
+        names.append(msg("other", "slice"))
+        slices = np.c_[slices, totals[:, order[MOST_SLICES:]].sum(axis=1)]
         note = msg("The {count} smallest are merged into “other”.", count=len(order) - MOST_SLICES)
     has_repeats = any(np.bincount(levels.codes[series.members]).max() > 1 for series in pies)
     label = value_label([column], how if has_repeats or how == "count" else None)
@@ -106,17 +110,19 @@ def pie(inputs: Inputs, options: Options) -> Drawing:
         mark = Pie("values", values, options.donut)
         panels.append(Panel([mark], Axis(x, categories=names), Axis(label), series.panel or label))
         drawn[series.key] = {"x": names, "y": values}
-        leader = levels.names[whole.argmax()]
-        largest.append(
-            msg(
-                "“{name}” has the largest share: {value} of {total}, or {share:percent}.",
-                name=leader if series.panel is None else f"{series.panel} · {leader}",
-                value=whole.max(),
-                total=whole.sum(),
-                share=whole.max() / whole.sum(),
-            )
-        )
-    return Drawing(rows.n, panels, drawn, sentences(*largest[:3]), note)
+        largest.append(_largest_share(series.panel, levels.names, whole))
+    return Drawing(rows.n, panels, drawn, sentences(*largest[:MOST_DESCRIBED]), note)
+
+
+def _largest_share(panel: str | None, names: list[str], values: np.ndarray) -> Message:
+    leader = names[values.argmax()]
+    return msg(
+        "“{name}” has the largest share: {value} of {total}, or {share:percent}.",
+        name=leader if panel is None else f"{panel} · {leader}",
+        value=values.max(),
+        total=values.sum(),
+        share=values.max() / values.sum(),
+    )
 
 
 def _slices(series: Series, rows: Rows, levels: Levels, how: str) -> np.ndarray:
@@ -176,23 +182,16 @@ def _order(bars: list[_Heights], options: Options) -> np.ndarray:
 def _tallest(name: Text, categories: list[str], values: np.ndarray, options: Options) -> Message | None:
     if np.isnan(values).all():
         return None
-    places = {"high_place": categories[np.nanargmax(values)], "low_place": categories[np.nanargmin(values)]}
-    low, high = np.nanmin(values), np.nanmax(values)
-    if options.stack == "percent":
-        return msg(
-            "The share of “{name}” is highest at {high_place} ({high:percent}) and lowest at {low_place} "
-            "({low:percent}).",
-            name=name,
-            high=high,
-            low=low,
-            **places,
-        )
+    high, low = np.nanargmax(values), np.nanargmin(values)
+    if options.stack != "percent":
+        return extremes_sentence(name, (categories[high], values[high]), (categories[low], values[low]))
     return msg(
-        "“{name}” is highest at {high_place} ({high}) and lowest at {low_place} ({low}).",
+        "The share of “{name}” is highest at {high_place} ({high:percent}) and lowest at {low_place} ({low:percent}).",
         name=name,
-        high=high,
-        low=low,
-        **places,
+        high_place=categories[high],
+        high=values[high],
+        low_place=categories[low],
+        low=values[low],
     )
 
 

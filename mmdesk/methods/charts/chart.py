@@ -3,7 +3,7 @@ from dataclasses import replace
 
 from mmdesk.engine.progress import Progress
 from mmdesk.errors import InputError
-from mmdesk.i18n import listing, msg
+from mmdesk.i18n import Message, listing, msg, sentences
 from mmdesk.methods import Inputs, Method, Variant
 from mmdesk.methods.charts import categories, curves, distributions, matrices
 from mmdesk.methods.charts.options import TYPES, Options
@@ -44,16 +44,29 @@ _VARIANTS = [
 def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
     _check_roles(options)
     drawing = _DRAW[options.type](inputs, options)
-    subject = listing(options.columns or [options.x])
-    if len(options.columns) > 4:
-        subject = msg("{count} columns, from {first} on", first=options.columns[0], count=len(options.columns))
-    title = msg("{type} of {subject}", type=TYPES[options.type], subject=subject)
+    title = _title(options)
     share_x, share_y = _shared_axes(options, drawing.panels)
     panels = [_without_echo(panel) for panel in drawing.panels]
     chart = Chart(options.type, title, panels, _across(options, len(panels)), share_x, share_y, note=drawing.note)
-    return Report(
-        {"n": drawing.n, "series": drawing.series}, [Reading(drawing.reading), chart, *drawing.blocks], title=title
-    )
+    reading = Reading(sentences(_what_is_compared(options), drawing.reading))
+    return Report({"n": drawing.n, "series": drawing.series}, [reading, chart, *drawing.blocks], title=title)
+
+
+def _title(options: Options) -> Message:
+    subject = listing(options.columns or [options.x])
+    if len(options.columns) > 4:
+        subject = msg("{count} columns, from {first} on", first=options.columns[0], count=len(options.columns))
+    if options.type == "scatter":
+        subject = msg("{subject} against {x}", subject=subject, x=options.x)
+    is_stacked = options.type == "bar" and options.stack != "none"
+    return msg("{type} of {subject}", type=STACKED_BARS if is_stacked else TYPES[options.type], subject=subject)
+
+
+def _what_is_compared(options: Options) -> Message | None:
+    """The series of one column go by the names of their groups, which do not say what was measured."""
+    if options.group is None or len(options.columns) != 1:
+        return None
+    return msg("“{column}” is compared by “{group}”.", column=options.columns[0], group=options.group)
 
 
 def _without_echo(panel: Panel) -> Panel:

@@ -13,12 +13,21 @@ from mmdesk.errors import InputError
 from mmdesk.i18n import Message, Text, msg, sentences
 from mmdesk.methods import Inputs, Rows
 from mmdesk.methods.charts.options import Options
-from mmdesk.methods.charts.series import Drawing, Series, band_columns, drawn_rows, required, split, value_label
+from mmdesk.methods.charts.series import (
+    MOST_DESCRIBED,
+    Drawing,
+    Series,
+    band_columns,
+    drawn_rows,
+    extremes_sentence,
+    required,
+    split,
+    value_label,
+)
+from mmdesk.methods.regression.equations import enough_digits
 from mmdesk.report import Axis, Block, Cells, Panel, TableBlock
 from mmdesk.report.marks import Band, Line, Mark, Points
 from mmdesk.tables.kinds import cell_text
-
-_MOST_READ_ALOUD = 3
 
 
 def line(inputs: Inputs, options: Options) -> Drawing:
@@ -30,7 +39,8 @@ def line(inputs: Inputs, options: Options) -> Drawing:
     has_repeats = any(len(np.unique(x[series.members])) < len(series.members) for series in everything)
     how = options.aggregate or "mean"
     said_how = how if has_repeats or how == "count" else None
-    right = set() if options.panel_per_column or set(columns) == set(options.secondary) else set(options.secondary)
+    has_two_axes = not options.panel_per_column and set(columns) != set(options.secondary)
+    right = set(options.secondary) if has_two_axes else set()
     marks: dict[str | None, list[Mark]] = {title: [] for title in by_panel}
     extremes: list[Message] = []
     drawn = {}
@@ -45,7 +55,7 @@ def line(inputs: Inputs, options: Options) -> Drawing:
         marks[series.panel].append(Line(series.id, curve.x, curve.y, label=label, secondary=is_right))
         places = _as_cells(curve.x, across)
         drawn[series.key] = {"x": places, "y": curve.y}
-        if len(extremes) < _MOST_READ_ALOUD and not np.isnan(curve.y).all():
+        if len(extremes) < MOST_DESCRIBED and not np.isnan(curve.y).all():
             extremes.append(_extremes(series.name, places, curve.y))
     panels = [
         Panel(
@@ -57,11 +67,9 @@ def line(inputs: Inputs, options: Options) -> Drawing:
         )
         for title, members in by_panel.items()
     ]
-    note = (
-        msg("The band runs from “{low}” to “{high}”.", low=options.band[0], high=options.band[1])
-        if options.band
-        else None
-    )
+    note = None
+    if options.band:
+        note = msg("The band runs from “{low}” to “{high}”.", low=options.band[0], high=options.band[1])
     return Drawing(rows.n, panels, drawn, sentences(*extremes), note)
 
 
@@ -74,8 +82,10 @@ def scatter(inputs: Inputs, options: Options) -> Drawing:
     x = np.asarray(rows.cells(x_name)) if is_dated else rows.numbers(x_name)
     names = rows.names(options.label) if options.label else None
     by_panel = split(rows, options, options.columns)
-    names_trends = sum(map(len, by_panel.values())) <= _MOST_READ_ALOUD and len(by_panel) == 1
-    color_limits = (rows.numbers(options.color).min(), rows.numbers(options.color).max()) if options.color else None
+    names_trends = sum(map(len, by_panel.values())) <= MOST_DESCRIBED and len(by_panel) == 1
+    sizes = rows.numbers(options.size) if options.size else None
+    colors = rows.numbers(options.color) if options.color else None
+    color_limits = None if colors is None else (colors.min(), colors.max())
     panels, drawn, trends = [], {}, []
     for title, members in by_panel.items():
         marks: list[Mark] = []
@@ -87,9 +97,9 @@ def scatter(inputs: Inputs, options: Options) -> Drawing:
                 up,
                 label=series.label,
                 names=names.pick(series.members) if names else None,
-                sizes=rows.numbers(options.size)[series.members] if options.size else None,
+                sizes=None if sizes is None else sizes[series.members],
                 size_label=options.size or "",
-                colors=rows.numbers(options.color)[series.members] if options.color else None,
+                colors=None if colors is None else colors[series.members],
                 color_label=options.color or "",
                 limits=color_limits,
             )
@@ -97,11 +107,12 @@ def scatter(inputs: Inputs, options: Options) -> Drawing:
             drawn[series.key] = {"x": pa.array(across), "y": up}
             if not is_dated and (trend := core.fit_trend(across, up)):
                 trends.append((series.name, trend))
-                marks += [_trend_line(points, trend, is_named=names_trends)] if options.trend else []
+                if options.trend:
+                    marks.append(_trend_line(series.id, trend, is_named=names_trends))
         panels.append(Panel(marks, Axis(x_name), Axis(value_label([series.column for series in members])), title))
     reading = sentences(
         msg("The chart shows {n} rows against “{x}”.", n=rows.n, x=x_name),
-        *(_association(name, trend) for name, trend in trends[:_MOST_READ_ALOUD] if trend.n > 2),
+        *(_association(name, x_name, trend) for name, trend in trends[:MOST_DESCRIBED] if trend.n > 2),
     )
     return Drawing(rows.n, panels, drawn, reading, blocks=_trend_table(trends) if options.trend and trends else ())
 
@@ -123,15 +134,8 @@ def _as_cells(positions: np.ndarray, axis: Axis) -> Any:
 
 
 def _extremes(name: Text, places: Any, y: np.ndarray) -> Message:
-    low, high = int(np.nanargmin(y)), int(np.nanargmax(y))
-    return msg(
-        "“{name}” is highest at {high_place} ({high}) and lowest at {low_place} ({low}).",
-        name=name,
-        high_place=cell_text(places[high].as_py()),
-        high=y[high],
-        low_place=cell_text(places[low].as_py()),
-        low=y[low],
-    )
+    highest, lowest = ((cell_text(places[int(at)].as_py()), y[at]) for at in (np.nanargmax(y), np.nanargmin(y)))
+    return extremes_sentence(name, highest, lowest)
 
 
 def _filled(members: list[Series], rows: Rows) -> list[Series]:
@@ -140,20 +144,23 @@ def _filled(members: list[Series], rows: Rows) -> list[Series]:
 
 
 def _equation(trend: core.Trend) -> str:
+    """With more digits where x lies far from 0, as years do."""
+    digits = enough_digits(np.array([trend.slope, trend.intercept]), lambda line: np.polyval(line, trend.ends))
     sign = "-" if trend.intercept < 0 else "+"
-    return f"y = {trend.slope:.5g}x {sign} {abs(trend.intercept):.5g}".replace("-", "−")
+    return f"y = {trend.slope:.{digits}g}x {sign} {abs(trend.intercept):.{digits}g}".replace("-", "−")
 
 
-def _trend_line(points: Points, trend: core.Trend, *, is_named: bool) -> Line:
-    ends = np.array([points.x.min(), points.x.max()])
+def _trend_line(series_id: str, trend: core.Trend, *, is_named: bool) -> Line:
+    ends = np.array(trend.ends)
     label = _equation(trend) + ("" if trend.r_squared is None else f", R² = {trend.r_squared:.3f}")
-    return Line(points.id, ends, trend.intercept + trend.slope * ends, markers=False, label=label if is_named else None)
+    return Line(series_id, ends, trend.intercept + trend.slope * ends, markers=False, label=label if is_named else None)
 
 
-def _association(name: Text, trend: core.Trend) -> Message | None:
+def _association(name: Text, x_name: str, trend: core.Trend) -> Message | None:
     if trend.r_squared is None:
         return None
-    return msg("For “{name}” the correlation is {r}.", name=name, r=np.sign(trend.slope) * trend.r_squared**0.5)
+    r = np.sign(trend.slope) * trend.r_squared**0.5
+    return msg("For “{name}” the correlation with “{x}” is {r}.", name=name, x=x_name, r=r)
 
 
 def _trend_table(trends: list[tuple[Text, core.Trend]]) -> list[Block]:

@@ -10,7 +10,7 @@ from mmdesk.i18n import Message, msg, sentences
 from mmdesk.methods import Inputs, Rows
 from mmdesk.methods.charts.categories import has_long_names
 from mmdesk.methods.charts.options import Options
-from mmdesk.methods.charts.series import COUNT, Drawing, Series, drawn_rows, split, value_label
+from mmdesk.methods.charts.series import COUNT, MOST_DESCRIBED, Drawing, Series, drawn_rows, split, value_label
 from mmdesk.report import Axis, Panel
 from mmdesk.report.marks import Box, Boxes, Histogram, Line, Mark
 
@@ -34,11 +34,8 @@ def histogram(inputs: Inputs, options: Options) -> Drawing:
             marks.append(Histogram(series.id, edges, heights, label=series.label))
             drawn[series.key] = {"x": (edges[:-1] + edges[1:]) / 2, "y": heights, "edges": edges}
             if options.density and (curve := core.density_curve(values, reach=2)) is not None:
-                marks.append(
-                    Line(
-                        series.id, curve[:, 0], curve[:, 1], markers=False, tone="series" if series.label else "strong"
-                    )
-                )
+                line = Line(series.id, curve[:, 0], curve[:, 1], markers=False)
+                marks.append(line if series.label else replace(line, tone="strong"))
         up = Axis(msg("Probability density")) if options.density else Axis(COUNT, whole=True)
         panels.append(Panel(marks, Axis(value_label(columns)), up, title))
     note = msg("The curve is a Gaussian kernel density with Scott's bandwidth.") if options.density else None
@@ -87,7 +84,7 @@ def _box(values: np.ndarray, options: Options) -> Box | None:
 def _reading(by_panel: dict[str | None, list[Series]], rows: Rows) -> Message:
     filled = [series for members in by_panel.values() for series in members if len(_filled(series, rows))]
     parts = []
-    for series in filled[:3]:
+    for series in filled[:MOST_DESCRIBED]:
         q1, median, q3 = np.quantile(_filled(series, rows), [0.25, 0.5, 0.75])
         text = msg(
             "“{name}” has the median {median}, and its middle half lies between {q1} and {q3}.",

@@ -7,7 +7,15 @@ from mmdesk.errors import InputError
 from mmdesk.i18n import listing, msg, sentences
 from mmdesk.methods import Inputs, Rows
 from mmdesk.methods.charts.options import Options
-from mmdesk.methods.charts.series import Drawing, drawn_rows, only_column, parts_by, required
+from mmdesk.methods.charts.series import (
+    MOST_DESCRIBED,
+    Drawing,
+    drawn_rows,
+    extremes_sentence,
+    only_column,
+    parts_by,
+    required,
+)
 from mmdesk.report import Axis, Panel
 from mmdesk.report.marks import Contour, HeatMap, Radar, Surface
 
@@ -76,7 +84,7 @@ def radar(inputs: Inputs, options: Options) -> Drawing:
                 high=options.columns[values.argmax()],
                 low=options.columns[values.argmin()],
             )
-            for name, values in list(outlines.items())[:3]
+            for name, values in list(outlines.items())[:MOST_DESCRIBED]
         )
     )
     note = msg("Each axis is min-max rescaled: 0 is the least and 1 the greatest of all {n} rows.", n=rows.n)
@@ -89,8 +97,9 @@ def _radar_places(inputs: Inputs, rows: Rows, options: Options) -> dict[str | No
     offered = inputs.all_rows().names(options.label).pick(rows.positions)
     parts = {title: np.flatnonzero(inside) for title, inside in parts_by(rows, options.panel, "panel").items()}
     names = np.array(offered, dtype=object)
-    for inside in parts.values() if options.panel else ():
-        names[inside] = Rows(inputs, rows.positions[inside]).names(options.label).texts.to_pylist()
+    if options.panel:
+        for inside in parts.values():
+            names[inside] = Rows(inputs, rows.positions[inside]).names(options.label).texts.to_pylist()
     name_of = dict(zip(names, names, strict=True)) | dict(zip(offered, names, strict=True))
     if unknown := [name for name in options.rows or () if name not in name_of]:
         raise InputError(msg("No complete row is named {names}. Tick others.", names=listing(unknown)), "rows")
@@ -119,15 +128,9 @@ def relief(inputs: Inputs, options: Options) -> Drawing:
         panels.append(Panel([mark], Axis(roles[0]), Axis(roles[1]), title))
         drawn[title or roles[2]] = {"x": x, "y": y, "z": z}
         grounds.append(ground)
-    low, high = (points[find(points[:, 2])] for find in (np.argmin, np.argmax))
-    reading = msg(
-        "“{name}” is highest at {high_place} ({high}) and lowest at {low_place} ({low}).",
-        name=roles[2],
-        high_place=msg("({x}, {y})", x=high[0], y=high[1]),
-        high=high[2],
-        low_place=msg("({x}, {y})", x=low[0], y=low[1]),
-        low=low[2],
-    )
+    ends = points[[points[:, 2].argmax(), points[:, 2].argmin()]]
+    highest, lowest = ((msg("({x}, {y})", x=x, y=y), z) for x, y, z in ends)
+    reading = extremes_sentence(roles[2], highest, lowest)
     notes = []
     if not all(ground.is_full_grid for ground in grounds):
         notes.append(msg("Between the scattered points, values are interpolated on triangles."))

@@ -23,7 +23,7 @@ TYPES = {
     "surface": msg("3-D surface"),
 }
 AGGREGATES = {
-    None: msg("Mean (sum in a pie)"),
+    None: msg("Automatic"),
     "mean": msg("Mean"),
     "sum": msg("Sum", "aggregate"),
     "median": msg("Median"),
@@ -86,7 +86,7 @@ class Options(BaseOptions):
         Literal["mean", "sum", "median", "count"] | None,
         fields.Choice(
             msg("Rows with the same x"),
-            msg("How they become one value. The axis label says so."),
+            msg("How they become one value. Automatic is their mean, or in a pie their sum."),
             AGGREGATES,
             when=_for("line", "bar", "pie"),
         ),

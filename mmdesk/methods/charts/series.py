@@ -17,6 +17,8 @@ from mmdesk.report.blocks import Remedy
 
 MOST_GROUPS = 30
 MOST_PANELS = 16
+MOST_DESCRIBED = 3
+"""Series that the reading has a sentence for."""
 COUNT = msg("Count")
 
 
@@ -60,15 +62,16 @@ def drawn_rows(inputs: Inputs, options: Options, roles: Sequence[str | None], *,
     alone = options.columns if len(options.columns) == 1 and not keeps_gaps else []
     rows = inputs.complete_rows([*roles, *alone, options.group, options.panel])
     empty = {name: int(np.isnan(rows.numbers(name)).sum()) for name in options.columns}
-    for name in (name for name, count in empty.items() if count == rows.n):
-        raise InputError(msg("“{column}” has no filled cell. Leave it out.", column=name), "columns")
-    if any(empty.values()) and not keeps_gaps:
+    gappy = [name for name, count in empty.items() if count]
+    for name in gappy:
+        if empty[name] == rows.n:
+            raise InputError(msg("“{column}” has no filled cell. Leave it out.", column=name), "columns")
+    if gappy and not keeps_gaps:
         text = msg(
             "{count} empty {count:cell is|cells are} left out, in {columns}.",
             count=sum(empty.values()),
-            columns=listing(name for name, count in empty.items() if count),
+            columns=listing(gappy),
         )
-        gappy = [name for name, count in empty.items() if count]
         inputs.warn("rows_dropped", text, Remedy(msg("Fill the empty cells"), "fill_missing", {"columns": gappy}))
     return rows
 
@@ -120,9 +123,22 @@ def value_label(columns: Sequence[str | None], how: str | None = None) -> Text:
     return names[0] if len(names) == 1 else msg("Value", "axis")
 
 
+def extremes_sentence(name: Text, highest: tuple[Text | None, float], lowest: tuple[Text | None, float]) -> Message:
+    """Each extreme is a place and the value there."""
+    return msg(
+        "“{name}” is highest at {high_place} ({high}) and lowest at {low_place} ({low}).",
+        name=name,
+        high_place=highest[0],
+        high=highest[1],
+        low_place=lowest[0],
+        low=lowest[1],
+    )
+
+
 def required(options: Options, role: str) -> str:
     if (name := getattr(options, role)) is None:
-        raise InputError(msg("This type of chart needs a column for “{role}”.", role=_label_of(role)), role)
+        label = Options.option(role).field.label
+        raise InputError(msg("This type of chart needs a column for “{role}”.", role=label), role)
     return name
 
 
@@ -135,7 +151,8 @@ def only_column(options: Options) -> str:
 def refuse_negatives(rows: Rows, columns: Sequence[str]) -> None:
     for name in columns:
         values = rows.numbers(name)
-        for place in np.flatnonzero(values < 0)[:1]:
+        if np.any(values < 0):
+            place = np.argmax(values < 0)
             message = msg(
                 "“{column}” has {value:full} in row {row}, and a share of a whole cannot be negative. "
                 "Draw plain bars instead.",
@@ -150,10 +167,6 @@ def band_columns(options: Options) -> list[str]:
     if len(options.band) > 2:
         raise InputError(msg("Tick exactly two columns: the low and the high end."), "band")
     return options.band
-
-
-def _label_of(role: str) -> Message:
-    return next(option.field.label for option in Options.declared() if option.name == role)
 
 
 def _joined(*parts: str | None) -> str | None:

@@ -191,3 +191,20 @@ def test_radar_rows_are_ticked_from_the_label_column(qtbot):
 
     assert form.options() == {"type": "radar", "label": "name", "rows": ["q"]}
     assert form.rows["bins"].frame.isHidden()
+
+
+def test_the_printed_trend_over_years_gives_the_values_of_numpy_polyfit():
+    years, prices = np.array([2021, 2022, 2023, 2024]), np.array([3.14159, 4.27183, 5.41421, 6.61803])
+    report = draw("scatter", {"year": years, "price": prices}, x="year", columns=["price"], trend=True)
+
+    (equation,) = report.blocks[-1].columns[1].values
+    slope, intercept = equation.removeprefix("y = ").replace("− ", "-").split("x ")
+
+    expected = np.polyval(np.polyfit(years, prices, 1), years)
+    assert float(slope) * years + float(intercept) == pytest.approx(expected, abs=1e-3)
+
+
+def test_titles_and_readings_name_what_is_drawn():
+    assert str(draw("scatter", x="day", columns=["sold"]).title) == "Scatter plot of sold against day"
+    assert str(draw("bar", x="day", columns=["sold"], stack="values").title) == "Stacked bar chart of sold"
+    assert str(draw("box", columns=["sold"], group="shop").blocks[0].text).startswith("“sold” is compared by “shop”.")
