@@ -14,7 +14,7 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
     template = options.template
     for name in (options.value, *(options.columns or ())):
         if name and inputs.is_numeric(name):
-            inputs.numbers(name)
+            inputs.numbers(name)  # Refuses a stray word among the numbers, which would be handed in as text.
     placement = place_results(inputs.table, options, open_template(template.content))
     if placement.unmatched:
         message = msg(
@@ -35,7 +35,7 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
     written = {sheet: len(cells) for sheet, cells in placement.cells.items()}
     reading = sentences(
         msg(
-            "{count} cells of {name} were filled, in {sheets}, and read back to check them.",
+            "{count} {count:cell|cells} of {name} {count:was|were} filled and read back as a check. Sheets: {sheets}.",
             count=sum(written.values()),
             name=template.name,
             sheets=listing(written),

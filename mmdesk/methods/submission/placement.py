@@ -47,9 +47,10 @@ class Labels:
     def find(self, label: str) -> int | None:
         if label not in self._found:
             key = self._pairs.get(core.key_text(label), core.key_text(label))
-            self._found[label] = (
-                self.places[key] if key in self.places else self._by_value.get(self._as_values([key])[0])
-            )
+            if key in self.places:
+                self._found[label] = self.places[key]
+            else:
+                self._found[label] = self._by_value.get(self._as_values([key])[0])
         return self._found[label]
 
     def _as_values(self, keys: list[str]) -> list[Any]:
@@ -89,9 +90,10 @@ def place_results(table: Table, options: Options, workbook: Workbook) -> Placeme
             _note_unmatched(placement, entry, entry.across, across)
         if row is not None and column is not None and entry.value is not None:
             _put(placement, entry, sheet, (row, column), options)
-    for sheet, (down, across) in blocks.items() if options.missing == "zero" else ():
-        places = product(down.places.values(), across.places.values())
-        placement.cells[sheet] = dict.fromkeys(places, _written(0.0, options)) | placement.cells.get(sheet, {})
+    if options.missing == "zero":
+        for sheet, (down, across) in blocks.items():
+            zeros = dict.fromkeys(product(down.places.values(), across.places.values()), _written(0.0, options))
+            placement.cells[sheet] = zeros | placement.cells.get(sheet, {})
     placement.cells = {sheet: placement.cells[sheet] for sheet in names if sheet in placement.cells}
     return placement
 
@@ -120,9 +122,9 @@ def _entries(table: Table, options: Options, workbook: Workbook) -> Iterator[Ent
         raise options.option(blank).blame(msg("This must be filled in."))
     if table.row_count * len(sources) > MAX_RESULTS:
         raise InputError(msg("A template takes at most {limit} results. Filter the table first.", limit=MAX_RESULTS))
-    sheets = (
-        texts(options.sheet_column) if options.sheet_column else [options.sheet or workbook.sheets[0]] * table.row_count
-    )
+    sheets = [options.sheet or workbook.sheets[0]] * table.row_count
+    if options.sheet_column:
+        sheets = texts(options.sheet_column)
     for across, name in sources:
         cells = table[name].cells if table[name].kind != "date" else kinds.as_text(table[name].cells)
         yield from map(Entry, sheets, texts(options.row_label), across, cells.to_pylist())

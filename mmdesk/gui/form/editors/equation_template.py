@@ -11,18 +11,24 @@ from mmdesk.methods.simulation.templates import TEMPLATE_BOXES, TemplateChoice, 
 
 
 @edits(TemplateChoice)
-class TemplateEditor(ChoiceEditor):
+class EquationTemplateEditor(ChoiceEditor):
     def __init__(self, option: Option, context: Context) -> None:
         super().__init__(option, context)
         self.chooser.activated.connect(self._fill_boxes)
 
     def _fill_boxes(self) -> None:
         """Lines that the user wrote or changed stay. Going back to no template keeps everything, as a start."""
-        form = self.parentWidget()
-        while form is not None and not form.findChildren(FormulaEditor):
-            form = form.parentWidget()
-        for editor in form.findChildren(FormulaEditor) if form and self.value() else ():
+        if not self.value():
+            return
+        for editor in self._formula_editors():
             if editor.option.name in TEMPLATE_BOXES:
                 own = Source(without_templates(editor.value() or ""), editor.option.name)
                 with suppress(FormulaError):
                     editor.set_value(with_template(own, self.value()))
+
+    def _formula_editors(self) -> list[FormulaEditor]:
+        """Those of the form that this stands in."""
+        form = self.parentWidget()
+        while form is not None and not form.findChildren(FormulaEditor):
+            form = form.parentWidget()
+        return list(form.findChildren(FormulaEditor)) if form else []

@@ -29,6 +29,7 @@ _MOST_LEVELS = 500
 _HEAD = 1_000
 _AMOUNT, _CATEGORY = 0, 1
 """What a feature is read as, unless that is the text of its reference level."""
+_TYPED_COLUMNS = _START, _LOW, _HIGH = 1, 2, 3
 
 
 class _GridEditor(Editor):
@@ -165,20 +166,24 @@ class StartValuesEditor(_GridEditor):
             self.show_rows(names)
 
     def read(self) -> dict[str, Any]:
-        rows = {name: [typed_number(self._typed.get((name, place), "")) for place in (1, 2, 3)] for name in self.names}
+        rows = {
+            name: [typed_number(self._typed.get((name, place), "")) for place in _TYPED_COLUMNS] for name in self.names
+        }
         return {
             "start_values": {name: start for name, (start, *_) in rows.items() if start is not None} or None,
             "bounds": {name: ends for name, (_, *ends) in rows.items() if ends != [None, None]} or None,
         }
 
     def write(self, options: Mapping[str, Any]) -> None:
-        self._typed = {(name, 1): number_text(start) for name, start in (options.get("start_values") or {}).items()}
+        self._typed = {
+            (name, _START): number_text(start) for name, start in (options.get("start_values") or {}).items()
+        }
         for name, (low, high) in (options.get("bounds") or {}).items():
-            self._typed |= {(name, 2): number_text(low), (name, 3): number_text(high)}
+            self._typed |= {(name, _LOW): number_text(low), (name, _HIGH): number_text(high)}
         self.show_rows(self.names)
 
     def fill_row(self, row: int, name: str) -> None:
-        for place in (1, 2, 3):
+        for place in _TYPED_COLUMNS:
             self.grid.put(row, place, self._typed.get((name, place), ""))
 
     def _resolved(self, value: Any) -> Any:

@@ -60,22 +60,26 @@ class _TemplateModel(QAbstractTableModel):
         return len(self._grid.columns)
 
     def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
-        place = (index.row(), index.column())
-        if place not in self._results:
-            if role == _Role.BackgroundRole and (block := self._block):
-                is_inside = block.top <= place[0] < block.bottom and block.left <= place[1] < block.right
-                return QColor(colors().tint) if is_inside else None
-            return self._grid.columns[index.column()][index.row()].as_py() if role == _Role.DisplayRole else None
-        if role == _Role.BackgroundRole:
-            return QColor(colors().caution_tint)
-        if role == _Role.TextAlignmentRole:
+        line, column = place = index.row(), index.column()
+        is_result = place in self._results
+        if role == _Role.DisplayRole:
+            return cell_text(self._results[place]) if is_result else self._grid.columns[column][line].as_py()
+        if role == _Role.TextAlignmentRole and is_result:
             return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-        return cell_text(self._results[place]) if role == _Role.DisplayRole else None
+        if role == _Role.BackgroundRole and is_result:
+            return QColor(colors().caution_tint)
+        if role == _Role.BackgroundRole and self._is_in_block(line, column):
+            return QColor(colors().tint)
+        return None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> Any:
         if role != _Role.DisplayRole:
             return None
         return column_letters(section) if orientation == Qt.Orientation.Horizontal else str(section + 1)
+
+    def _is_in_block(self, line: int, column: int) -> bool:
+        block = self._block
+        return block is not None and block.top <= line < block.bottom and block.left <= column < block.right
 
 
 class BlockDialog(QDialog):
