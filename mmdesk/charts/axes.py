@@ -1,7 +1,7 @@
 """Dresses the axes of a panel: labels, ranges, scales, ticks, grid."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from typing import Any
 
 from matplotlib import dates, ticker
@@ -13,6 +13,7 @@ from mmdesk.i18n import Text
 from mmdesk.report import Axis
 from mmdesk.report.marks import Contour, HeatMap, Points
 
+_TICKS_AT_ONCE = 5
 _DATE_FORMATS = {365.0: "%Y", 30.0: "%Y-%m", 1.0: "%Y-%m-%d", 1 / 1440: "%m-%d %H:%M", 1 / 86_400: "%H:%M:%S"}
 
 
@@ -24,11 +25,11 @@ class _PlainNumbers(ticker.ScalarFormatter):
         return rf"$\times\mathdefault{{10^{{{power}}}}}$" if power else ""
 
 
-def dress(axes: Any, pen: Pen) -> None:
+def dress(axes: Any, pen: Pen) -> Iterator[None]:
     panel = pen.panel
     across, up = _shown_axes(pen)
     is_field = any(isinstance(mark, HeatMap | Contour) for mark in panel.marks)
-    _dress_vertical(axes, up, pen, downward=panel.horizontal or is_field)
+    yield from _dress_vertical(axes, up, pen, downward=panel.horizontal or is_field)
     has_key = is_field or any(mark.secondary or getattr(mark, "colors", None) is not None for mark in panel.marks)
     left_margin = (
         max((labels.width(tick.get_text(), pen.em) for tick in axes.get_yticklabels()), default=0)
@@ -38,7 +39,7 @@ def dress(axes: Any, pen: Pen) -> None:
     room = pen.width - (left_margin + 2.5 * pen.em) / pen.sharing_row - (5.5 if has_key else 1) * pen.em
     if pen.edits.legend == "right":
         room -= 0.28 * pen.width
-    _dress_horizontal(axes, across, max(room, 3 * pen.em), pen)
+    yield from _dress_horizontal(axes, across, max(room, 3 * pen.em), pen)
     _number_within_categories(axes.xaxis, across, pen)
     _number_within_categories(axes.yaxis, up, pen)
     if across.hidden and up.hidden:
@@ -50,9 +51,9 @@ def dress(axes: Any, pen: Pen) -> None:
         axes.grid(axis="both" if is_scatter else "x" if panel.horizontal else "y")
 
 
-def dress_secondary(twin: Any, pen: Pen) -> None:
+def dress_secondary(twin: Any, pen: Pen) -> Iterator[None]:
     twin.spines["right"].set_visible(True)
-    _dress_vertical(twin, pen.panel.secondary, pen, downward=False)
+    yield from _dress_vertical(twin, pen.panel.secondary, pen, downward=False)
 
 
 def is_crowded(axes: Any, pen: Pen) -> bool:
@@ -64,7 +65,7 @@ def is_crowded(axes: Any, pen: Pen) -> bool:
     return was_squeezed or is_dense or labels.width(axes.get_ylabel(), pen.em) > 0.6 * pen.height
 
 
-def fit_words(axes: Any, pen: Pen) -> bool:
+def fit_words(axes: Any, pen: Pen) -> Generator[None, None, bool]:
     """Fits labels and category names again, to the size that the layout really gave the axes. True if any changed."""
     before = _words_on(axes)
     across, up = _shown_axes(pen)
@@ -74,9 +75,9 @@ def fit_words(axes: Any, pen: Pen) -> bool:
     if axes.get_xlabel():
         axes.set_xlabel(pen.words(across.label, width - pen.em / 2))
     if up.categories is not None and not up.hidden:
-        _name_rows(axes, up.categories, height, pen)
+        yield from _name_rows(axes, up.categories, height, pen)
     if across.categories is not None and not across.hidden:
-        _name_columns(axes, across.categories, width, pen)
+        yield from _name_columns(axes, across.categories, width, pen)
         _number_within_categories(axes.xaxis, across, pen)
     return _words_on(axes) != before
 
@@ -91,10 +92,13 @@ def room_of(axes: Any, pen: Pen) -> Bbox:
     return room.padded(-0.3 * pen.em * figure.dpi / 72, 0)
 
 
-def write_powers_of_ten(axes: Any) -> None:
+def finish_ticks(axes: Any) -> Iterator[None]:
+    """Has a common factor written as a power of ten, and makes the many small ticks of a log scale."""
     for line in (axes.xaxis, axes.yaxis, *([axes.zaxis] if axes.name == "3d" else [])):
         if type(line.get_major_formatter()) is ticker.ScalarFormatter:
             line.set_major_formatter(_PlainNumbers())
+        if line.get_scale() == "log":
+            yield from _make_ticks(line.get_minor_ticks, len(line.get_minorticklocs()))
 
 
 def _words_on(axes: Any) -> list[tuple[str, float]]:
@@ -107,7 +111,7 @@ def _shown_axes(pen: Pen) -> tuple[Axis, Axis]:
     return (pen.panel.y, pen.panel.x) if pen.panel.horizontal else (pen.panel.x, pen.panel.y)
 
 
-def _dress_vertical(axes: Any, axis: Axis, pen: Pen, *, downward: bool) -> None:
+def _dress_vertical(axes: Any, axis: Axis, pen: Pen, *, downward: bool) -> Iterator[None]:
     axes.set_ylabel(pen.words(axis.label, pen.height - 4 * pen.em))
     if axis.hidden:
         axes.set_yticks([])
@@ -115,17 +119,18 @@ def _dress_vertical(axes: Any, axis: Axis, pen: Pen, *, downward: bool) -> None:
         _scale(axes.yaxis, axes.set_yscale, axis, bins=int(pen.height / (2.6 * pen.em)))
         set_range(axes.set_ylim, axes.yaxis, axis)
     else:
-        _name_rows(axes, axis.categories, pen.height - (5.5 if pen.legend or pen.panel.title else 4) * pen.em, pen)
+        length = pen.height - (5.5 if pen.legend or pen.panel.title else 4) * pen.em
+        yield from _name_rows(axes, axis.categories, length, pen)
         ends = (-0.5, max(len(axis.categories), 1) - 0.5)
         axes.set_ylim(ends[::-1] if downward else ends)
 
 
-def _dress_horizontal(axes: Any, axis: Axis, room: float, pen: Pen) -> None:
+def _dress_horizontal(axes: Any, axis: Axis, room: float, pen: Pen) -> Iterator[None]:
     axes.set_xlabel(pen.words(axis.label, room))
     if axis.hidden:
         axes.set_xticks([])
     elif axis.categories is not None:
-        _name_columns(axes, axis.categories, room, pen)
+        yield from _name_columns(axes, axis.categories, room, pen)
         axes.set_xlim(-0.5, max(len(axis.categories), 1) - 0.5)
     elif isinstance(axes.xaxis.get_major_formatter(), dates.AutoDateFormatter | dates.DateFormatter):
         set_range(axes.set_xlim, axes.xaxis, axis)
@@ -138,25 +143,32 @@ def _dress_horizontal(axes: Any, axis: Axis, room: float, pen: Pen) -> None:
         set_range(axes.set_xlim, axes.xaxis, axis)
 
 
-def _name_rows(axes: Any, categories: Sequence[Text], length: float, pen: Pen) -> None:
+def _name_rows(axes: Any, categories: Sequence[Text], length: float, pen: Pen) -> Iterator[None]:
     is_heat_map = any(isinstance(mark, HeatMap) for mark in pen.panel.marks)
     depth = pen.width * pen.sharing_row * (0.26 if is_heat_map or pen.sharing_row > 1 else 0.36)
-    ticks = labels.ticks_beside(list(map(pen.style.say, categories)), max(length, pen.em), depth, pen.em, pen.font_size)
-    axes.set_yticks(ticks.positions, map(labels.literal, ticks.texts), linespacing=labels.LINE_SPACING)
+    ticks = labels.ticks_beside(pen.names(categories), max(length, pen.em), depth, pen.em, pen.font_size)
+    yield from _set_ticks(axes.yaxis, ticks, linespacing=labels.LINE_SPACING)
 
 
-def _name_columns(axes: Any, categories: Sequence[Text], length: float, pen: Pen) -> None:
-    ticks = labels.ticks_along(list(map(pen.style.say, categories)), length, min(pen.height * 0.3, 10 * pen.em), pen.em)
+def _name_columns(axes: Any, categories: Sequence[Text], length: float, pen: Pen) -> Iterator[None]:
+    ticks = labels.ticks_along(pen.names(categories), length, min(pen.height * 0.3, 10 * pen.em), pen.em)
     across, up = ("right", "center") if ticks.rotation else ("center", "top")
-    look = {
-        "rotation": ticks.rotation,
-        "ha": across,
-        "va": up,
-        "rotation_mode": "anchor",
-        "linespacing": labels.LINE_SPACING,
-    }
+    look = {"rotation": ticks.rotation, "ha": across, "va": up, "rotation_mode": "anchor"}
     axes.tick_params(axis="x", pad=5 if ticks.rotation else 3.5)
-    axes.set_xticks(ticks.positions, map(labels.literal, ticks.texts), **look)
+    yield from _set_ticks(axes.xaxis, ticks, linespacing=labels.LINE_SPACING, **look)
+
+
+def _set_ticks(line: Any, ticks: labels.Ticks, **look: Any) -> Iterator[None]:
+    yield from _make_ticks(line.get_major_ticks, len(ticks.positions))
+    line.set_ticks(ticks.positions, map(labels.literal, ticks.texts), **look)
+    yield
+
+
+def _make_ticks(get_ticks: Callable[[int], Any], count: int) -> Iterator[None]:
+    """An axis makes all the ticks that it lacks when it is first asked for them, at a millisecond each."""
+    for made in range(_TICKS_AT_ONCE, count, _TICKS_AT_ONCE):
+        yield
+        get_ticks(made)
 
 
 def _number_within_categories(line: Any, axis: Axis, pen: Pen) -> None:

@@ -1,5 +1,6 @@
 """Marks with one entry a category: bars, ranges, boxes."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,8 @@ from matplotlib.patches import Patch
 
 from mmdesk.charts import labels
 from mmdesk.charts.palette import INK
-from mmdesk.charts.pen import RASTERIZE_ABOVE, Pen
+from mmdesk.charts.pen import RASTERIZE_ABOVE, SHAPES_AT_ONCE, Pen
+from mmdesk.charts.thinning import batches
 from mmdesk.report.marks import Bars, Box, Boxes, Mark, Ranges
 
 _GROUP_WIDTH = 0.72
@@ -17,7 +19,7 @@ _MOST_OUTLINED_BARS = 80
 _MOST_BOX_POINTS = 2_000
 
 
-def draw_bars(axes: Any, mark: Bars, pen: Pen) -> None:
+def draw_bars(axes: Any, mark: Bars, pen: Pen) -> Iterator[None]:
     look = pen.look(mark)
     values = np.asarray(mark.values, dtype=float)
     centers, thickness = _places(mark, len(values), pen)
@@ -31,10 +33,12 @@ def draw_bars(axes: Any, mark: Bars, pen: Pen) -> None:
     paint = pen.area_paint(look.color, look.hatch)
     if len(values) > _MOST_OUTLINED_BARS:
         paint |= {"facecolor": look.color, "linewidth": 0}
-    # One collection, not a patch a bar: 400 bars then draw as fast as four.
-    bars = PolyCollection(list(corners.transpose(2, 0, 1)), **paint)
-    (bars.sticky_edges.x if pen.panel.horizontal else bars.sticky_edges.y).append(0)
-    axes.add_collection(bars)
+    # Collections, not a patch a bar: 400 bars then draw as fast as four.
+    for batch in batches(len(values), SHAPES_AT_ONCE):
+        bars = PolyCollection(list(corners.transpose(2, 0, 1)[batch]), **paint)
+        (bars.sticky_edges.x if pen.panel.horizontal else bars.sticky_edges.y).append(0)
+        axes.add_collection(bars)
+        yield
     axes.autoscale_view()
     if mark.errors is not None:
         errors = {"xerr" if pen.panel.horizontal else "yerr": mark.errors}
@@ -126,8 +130,10 @@ def _label_bars(axes: Any, mark: Bars, centers: np.ndarray, tops: np.ndarray, pe
             backing = {"facecolor": "white", "alpha": 0.8, "linewidth": 0, "pad": 1}
             axes.text(*_xy(center, top - value / 2, pen), text, ha="center", va="center", size="small", bbox=backing)
             continue
-        outward = ("left" if value >= 0 else "right", "center"), ("center", "bottom" if value >= 0 else "top")
-        across, up = outward[0 if panel.horizontal else 1]
+        if panel.horizontal:
+            across, up = "left" if value >= 0 else "right", "center"
+        else:
+            across, up = "center", "bottom" if value >= 0 else "top"
         offset = _xy(0, 2 if value >= 0 else -2, pen)
         place = _xy(center, top, pen)
         axes.annotate(text, place, xytext=offset, textcoords="offset points", ha=across, va=up, size="small")

@@ -1,5 +1,6 @@
 """Nodes and edges."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,7 +16,6 @@ from mmdesk.charts.palette import INK, MUTED
 from mmdesk.charts.pen import Pen
 from mmdesk.report.marks import Diagram, Edge, Node
 
-_SMALLEST_LEGIBLE = 5.0
 _LOOP_REACH = 30.0
 _PLACES_ALONG = (0.5, 0.42, 0.58, 0.34, 0.66, 0.26, 0.74)
 
@@ -41,7 +41,7 @@ class _Arrow(FancyArrowPatch):
         super().draw(renderer)
 
 
-def draw_diagram(axes: Any, mark: Diagram, pen: Pen) -> None:
+def draw_diagram(axes: Any, mark: Diagram, pen: Pen) -> Iterator[None]:
     texts = [pen.style.say(node.text) for node in mark.nodes]
     margin = _LOOP_REACH if any(edge.source == edge.target for edge in mark.edges) else 0
     size, places, texts = _fit(np.array([(node.x, node.y) for node in mark.nodes], dtype=float), texts, margin, pen)
@@ -63,6 +63,7 @@ def draw_diagram(axes: Any, mark: Diagram, pen: Pen) -> None:
         written = axes.text(*place, labels.literal(text), ha="center", va="center", size=size, bbox=frame, zorder=1)
         written.set_in_layout(False)
         nodes.append(written)
+        yield
     reaches = [_reach(node, text, size * pen.em / pen.font_size) for node, text in zip(mark.nodes, texts, strict=True)]
     drawing = _Drawing(places, np.array(reaches), nodes, _layer_axis(mark, places))
     pen.named_places += zip(places, reaches, strict=True)
@@ -80,6 +81,7 @@ def draw_diagram(axes: Any, mark: Diagram, pen: Pen) -> None:
             _draw_arrow(axes, edge, route, drawing, look)
         if edge.text is not None:
             _name_edge(axes, pen.words(edge.text, 10 * pen.em), route, 0.9 * size, pen)
+        yield
     if plain:
         # One collection under the nodes draws far sooner than lines that are each cut at two frames.
         looks = {f"{name}s": [look[name] for _, look in plain] for name in ("color", "linewidth", "linestyle")}
@@ -91,7 +93,7 @@ def _fit(spots: np.ndarray, texts: list[str], margin: float, pen: Pen) -> tuple[
     span = np.ptp(spots, axis=0)
     unit = np.where(span > 0, (spots - spots.min(axis=0)) / np.where(span > 0, span, 1), 0.5)
     area = np.array([pen.width, pen.height])
-    for size in np.arange(0.95 * pen.font_size, min(_SMALLEST_LEGIBLE, pen.font_size / 2), -0.75):
+    for size in np.arange(0.95 * pen.font_size, min(labels.SMALLEST_LEGIBLE, pen.font_size / 2), -0.75):
         em = size * pen.em / pen.font_size
         for room in (18, 12, 8, 6, 4.1):
             wrapped = ["\n".join(labels.wrap(line, room * em, em) for line in text.split("\n")) for text in texts]

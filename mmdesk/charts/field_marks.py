@@ -1,36 +1,60 @@
 """Marks that color an area by value: heat maps and contours."""
 
+import math
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from matplotlib.image import AxesImage
 from matplotlib.ticker import MaxNLocator
 from matplotlib.tri import Triangulation
 
 from mmdesk.charts import labels
 from mmdesk.charts.palette import INK
 from mmdesk.charts.pen import Pen
+from mmdesk.charts.thinning import finite_range
 from mmdesk.i18n import Text, format_number
 from mmdesk.report.marks import Contour, HeatMap
 
 _ANNOTATED_SIDE = 15
 _FINEST_GRID = 400
-_SMALLEST_LEGIBLE = 5.0
 
 
-def draw_heat_map(axes: Any, mark: HeatMap, pen: Pen) -> None:
-    matrix = np.ma.masked_invalid(np.asarray(mark.matrix, dtype=float))
-    image = axes.imshow(matrix, aspect="auto", interpolation="nearest", **color_scale(matrix, mark.limits, pen))
+class _CellImage(AxesImage):
+    """Matplotlib would color every cell and then pick one for each pixel. This picks first."""
+
+    def __init__(self, axes: Any, cells: np.ndarray, cmap: str, vmin: float, vmax: float) -> None:
+        super().__init__(axes, cmap=cmap, interpolation="nearest", interpolation_stage="data")
+        self._cells = cells
+        self.set_data(cells[:1, :1])
+        self.set_clim(vmin, vmax)
+        self.set_extent((-0.5, cells.shape[1] - 0.5, cells.shape[0] - 0.5, -0.5))
+
+    def make_image(self, renderer: Any, magnification: float = 1.0, unsampled: bool = False) -> Any:
+        width, height = np.abs(self.get_window_extent(renderer).size) * magnification
+        rows, columns = map(_one_for_each_pixel, self._cells.shape, (height, width))
+        self.set_data(self._cells[rows].take(columns, axis=1))
+        return super().make_image(renderer, magnification, unsampled)
+
+
+def draw_heat_map(axes: Any, mark: HeatMap, pen: Pen) -> Iterator[None]:
+    matrix = np.asarray(mark.matrix, dtype=float)
+    image = _CellImage(axes, matrix, **color_scale(matrix, mark.limits, pen))
+    axes.add_image(image)
+    image.set_clip_path(axes.patch)
+    yield
     if mark.has_key:
         add_color_key(axes, image, mark.color_label, pen)
+        yield
     axes.spines[:].set_visible(False)
     axes.tick_params(length=0)
     wanted = mark.annotate if pen.edits.value_labels is None else pen.edits.value_labels
     if wanted or (wanted is None and max(matrix.shape) <= _ANNOTATED_SIDE):
-        _annotate(axes, image, matrix, pen)
+        yield from _annotate(axes, image, matrix, pen)
 
 
-def draw_contour(axes: Any, mark: Contour, pen: Pen) -> None:
+def draw_contour(axes: Any, mark: Contour, pen: Pen) -> Iterator[None]:
     mark = _no_finer_than_print(mark)
     z = np.asarray(mark.z, dtype=float)
     fill, outline = (axes.contourf, axes.contour) if z.ndim == 2 else (axes.tricontourf, axes.tricontour)
@@ -38,8 +62,10 @@ def draw_contour(axes: Any, mark: Contour, pen: Pen) -> None:
     is_cut = (pen.key_axis.low, pen.key_axis.high) != (None, None)
     bands = {"levels": _levels(z, mark.limits, pen), "extend": "both" if is_cut else "neither"}
     filled = fill(*ground, z, **bands, **color_scale(z, mark.limits, pen))
+    yield
     if len(filled.levels) > 2 and np.nanmax(z) > np.nanmin(z):
         outline(*ground, z, levels=filled.levels, colors=INK, linewidths=0.3, alpha=0.6)
+        yield
     add_color_key(axes, filled, mark.color_label, pen)
 
 
@@ -54,6 +80,11 @@ def triangles(mark: Contour) -> Triangulation:
     """Made as the points lie on the page: axes in different units would otherwise give slivers."""
     x, y = np.asarray(mark.x, dtype=float), np.asarray(mark.y, dtype=float)
     return Triangulation(x, y, Triangulation((x - x.min()) / np.ptp(x), (y - y.min()) / np.ptp(y)).triangles)
+
+
+def _one_for_each_pixel(cell_count: int, pixels: float) -> np.ndarray:
+    count = min(cell_count, max(1, math.ceil(pixels)))
+    return ((np.arange(count) + 0.5) * cell_count / count).astype(int)
 
 
 def _no_finer_than_print(mark: Contour) -> Contour:
@@ -72,8 +103,7 @@ def _levels(z: np.ndarray, limits: tuple[float, float] | None, pen: Pen) -> Any:
 
 
 def color_range(values: Any, limits: tuple[float, float] | None, pen: Pen) -> tuple[float, float]:
-    finite = np.ma.masked_invalid(values).compressed()
-    low, high = limits or ((finite.min(), finite.max()) if len(finite) else (0, 1))
+    low, high = limits or finite_range(values) or (0, 1)
     key = pen.key_axis
     edited = low if key.low is None else key.low, high if key.high is None else key.high
     return edited if edited[0] < edited[1] else (low, high)
@@ -87,16 +117,19 @@ def color_scale(values: Any, limits: tuple[float, float] | None, pen: Pen) -> di
     return {"cmap": pen.theme.sequential, "vmin": low, "vmax": high}
 
 
-def _annotate(axes: Any, image: Any, matrix: np.ma.MaskedArray, pen: Pen) -> None:
+def _annotate(axes: Any, image: Any, cells: np.ndarray, pen: Pen) -> Iterator[None]:
+    rows, columns = cells.shape
+    if 0.6 * pen.height / rows < labels.SMALLEST_LEGIBLE:
+        return
+    matrix = np.ma.masked_invalid(cells)
     values = matrix.compressed()
     if not len(values):
         return
     largest = np.abs(values).max()
     decimals = 0 if np.all(values == np.round(values)) or largest >= 100 else 1 if largest >= 10 else 2
     widest = max(labels.width(f"{value:.{decimals}f}", pen.em / pen.font_size) for value in (values.min(), largest))
-    rows, columns = matrix.shape
     size = min(0.9 * pen.font_size, 0.55 * pen.width / columns / widest, 0.6 * pen.height / rows)
-    if size < _SMALLEST_LEGIBLE:
+    if size < labels.SMALLEST_LEGIBLE:
         return
     darkness = 1 - image.to_rgba(matrix)[..., :3] @ [0.299, 0.587, 0.114]
     for row, column in np.argwhere(~np.ma.getmaskarray(matrix)):
@@ -104,3 +137,4 @@ def _annotate(axes: Any, image: Any, matrix: np.ma.MaskedArray, pen: Pen) -> Non
         text = format_number(value if largest < 0.01 else round(value, decimals), decimals).replace("-", "−")
         ink = "white" if darkness[row, column] > 0.5 else INK
         axes.text(column, row, text, ha="center", va="center", size=size, color=ink, in_layout=False)
+        yield

@@ -1,6 +1,7 @@
 """A chart description as a Matplotlib figure of an exact size."""
 
 import math
+import time
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -9,13 +10,12 @@ from dataclasses import replace
 from typing import Any
 
 import matplotlib
-from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
-from mmdesk.charts import category_marks, field_marks, labels, round_marks, space_marks, xy_marks
-from mmdesk.charts.axes import dress, dress_secondary, write_powers_of_ten
+from mmdesk.charts import category_marks, field_marks, labels, painting, round_marks, space_marks, xy_marks
+from mmdesk.charts.axes import dress, dress_secondary, finish_ticks
 from mmdesk.charts.diagram import draw_diagram
 from mmdesk.charts.layout import lay_out
 from mmdesk.charts.legend import add_legends
@@ -27,7 +27,9 @@ from mmdesk.report import Chart, ChartEdits, Style, marks
 
 NO_EDITS = ChartEdits()
 _LAYOUT_DPI = 144
-_DRAW: dict[type[marks.Mark], Callable[[Any, Any, Pen], None]] = {
+_STEP_SECONDS = 0.003
+# Those that may have much to draw are generators, which pause as they go.
+_DRAW: dict[type[marks.Mark], Callable[[Any, Any, Pen], Iterator[None] | None]] = {
     marks.Line: xy_marks.draw_line,
     marks.Points: xy_marks.draw_points,
     marks.Labels: xy_marks.draw_labels,
@@ -65,35 +67,22 @@ class ThemedFigure(Figure):
         with self.themed():
             super().draw(renderer)
 
-    def paint_steps(self) -> Iterator[None]:
-        """Draws on its canvas as `draw` does, one axis or mark to a step."""
-        renderer = self.canvas.get_renderer()  # type: ignore[attr-defined]
-        background, *parts = self.get_children()
-        for part in (background, *sorted(parts, key=lambda part: part.get_zorder())):
-            with self.themed(), _drawing_put_off(part.get_children() if part in self.axes else []) as pieces:
-                part.draw(renderer)
+    def in_steps(self, work: Iterator[None]) -> Iterator[None]:
+        """Does the work under its settings, and puts them back for a pause every few milliseconds."""
+        is_unfinished = True
+        while is_unfinished:
+            with self.themed():
+                end = time.perf_counter() + _STEP_SECONDS
+                is_unfinished = any(time.perf_counter() > end for _ in work)
             yield
-            for piece in pieces:
-                with self.themed():
-                    piece.draw(renderer)
-                yield
+
+    def paint_steps(self) -> Iterator[None]:
+        """Draws on its canvas as `draw` does."""
+        return self.in_steps(painting.paint(self))
 
     def savefig(self, *arguments: Any, **options: Any) -> None:
         with self.themed():
             super().savefig(*arguments, **options)
-
-
-@contextmanager
-def _drawing_put_off(artists: list[Any]) -> Iterator[list[Any]]:
-    """Those that are asked to draw meanwhile only line up, in the order asked."""
-    line: list[Any] = []
-    for artist in artists:
-        artist.draw = lambda renderer, artist=artist: line.append(artist)
-    try:
-        yield line
-    finally:
-        for artist in artists:
-            vars(artist).pop("draw", None)
 
 
 def draw_chart(chart: Chart, style: Style, edits: ChartEdits = NO_EDITS, dpi: float = 100) -> ThemedFigure:
@@ -112,11 +101,7 @@ def drawing_steps(chart: Chart, style: Style, edits: ChartEdits, dpi: float) -> 
     figure.settings = chosen
     FigureCanvasAgg(figure)  # Its renderer remembers what it has measured.
     figure.set_dpi(_LAYOUT_DPI)
-    steps = _compose(figure, chart, _pens(chart, style, edits))
-    while True:
-        with figure.themed():
-            if next(steps, False) is False:
-                break
+    for _ in figure.in_steps(_compose(figure, chart, _pens(chart, style, edits))):
         yield figure
     with figure.themed():
         figure.set_layout_engine("none")
@@ -156,7 +141,7 @@ def _compose(figure: Any, chart: Chart, pens: list[Pen]) -> Iterator[None]:
         yield from _draw_marks(axes, pen)
         drawn.append((axes, pen))
     for index, (axes, pen) in enumerate(drawn):
-        _frame(axes, pen)
+        yield from _frame(axes, pen)
         is_bare = not chart.independent and axes.name == "rectilinear"
         if is_bare and chart.share_y and index % columns:
             axes.set_ylabel("")
@@ -168,18 +153,21 @@ def _compose(figure: Any, chart: Chart, pens: list[Pen]) -> Iterator[None]:
     if chart.share_x and not chart.independent and columns > 2:
         _label_once(figure, drawn)
     add_legends(figure, drawn, independent=chart.independent)
+    yield
     if edits.title_inside:
         figure.suptitle(pens[0].words(edits.title or chart.title, 0.8 * pens[0].width * columns, 3))
     for axes in figure.axes:
-        write_powers_of_ten(axes)
-        for part in axes.get_children():
-            for text in part.findobj(Text):
-                text.set_linespacing(labels.LINE_SPACING)
-            if isinstance(part, Axis):  # Finding its texts has made its ticks, which is slow.
-                yield
-    for text in (*figure.texts, *(text for legend in figure.legends for text in legend.get_texts())):
-        text.set_linespacing(labels.LINE_SPACING)
+        yield from finish_ticks(axes)
+    yield from _space_lines(figure)
     yield from lay_out(figure, drawn)
+
+
+def _space_lines(figure: Any) -> Iterator[None]:
+    parts = [part for axes in figure.axes for part in axes.get_children()]
+    for part in (*parts, *figure.texts, *figure.legends):
+        for text in part.findobj(Text):
+            text.set_linespacing(labels.LINE_SPACING)
+        yield  # Finding the texts of an axis makes its ticks, which is slow.
 
 
 def _label_once(figure: Any, drawn: list[tuple[Any, Pen]]) -> None:
@@ -196,20 +184,21 @@ def _label_once(figure: Any, drawn: list[tuple[Any, Pen]]) -> None:
 def _draw_marks(axes: Any, pen: Pen) -> Iterator[None]:
     twin = axes.twinx() if any(mark.secondary for mark in pen.panel.marks) else None
     for mark in pen.panel.marks:
-        _DRAW[type(mark)](twin if mark.secondary else axes, mark, pen)
         yield
+        yield from _DRAW[type(mark)](twin if mark.secondary else axes, mark, pen) or ()
+    yield
     if twin is not None:
-        dress_secondary(twin, pen)
+        yield from dress_secondary(twin, pen)
 
 
-def _frame(axes: Any, pen: Pen) -> None:
+def _frame(axes: Any, pen: Pen) -> Iterator[None]:
     first = pen.panel.marks[0] if pen.panel.marks else None
     if isinstance(first, marks.Radar):
         round_marks.frame_radar(axes, pen)
     elif axes.name == "3d":
         space_marks.frame_space(axes, pen)
     elif not isinstance(first, marks.Pie | marks.Diagram):
-        dress(axes, pen)
+        yield from dress(axes, pen)
     if pen.panel.title is not None:
         margin = 5 / pen.sharing_row if axes.name == "rectilinear" and axes.get_frame_on() else 1
         axes.set_title(pen.words(pen.panel.title, pen.width - margin * pen.em), pad=4)

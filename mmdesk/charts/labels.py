@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+SMALLEST_LEGIBLE = 5.0
 LINE_HEIGHT = 1.25
 # Matplotlib would space lines by the Chinese font's metrics, which are far wider.
 LINE_SPACING = 1.2

@@ -1,6 +1,6 @@
 """Gives each panel the room that its words leave, in short steps."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from functools import partial
 from typing import Any
 
@@ -9,6 +9,7 @@ from matplotlib.transforms import Bbox
 
 from mmdesk.charts import round_marks, space_marks
 from mmdesk.charts.axes import fit_words, is_crowded
+from mmdesk.charts.painting import measure_words
 from mmdesk.charts.pen import Pen
 
 
@@ -18,14 +19,15 @@ def lay_out(figure: Any, drawn: list[tuple[Any, Pen]]) -> Iterator[None]:
     rounds = 2 if any(is_crowded(axes, pen) for axes, pen in flat) else 0
     yield from _arrange(figure)
     for _ in range(rounds):
-        changes = [fit_words(axes, pen) for axes, pen in flat]
+        changes = []
+        for axes, pen in flat:
+            changes.append((yield from fit_words(axes, pen)))
         if not any(changes):
             break
-        yield
         yield from _arrange(figure)
     for axes, pen in drawn:
         if axes.name == "3d":
-            space_marks.fit_space(axes, pen)
+            yield from space_marks.fit_space(axes, pen)
         elif axes.name == "polar":
             round_marks.fit_radar(axes, pen)
         yield
@@ -33,15 +35,29 @@ def lay_out(figure: Any, drawn: list[tuple[Any, Pen]]) -> Iterator[None]:
 
 def _arrange(figure: Any) -> Iterator[None]:
     """Matplotlib measures every axes twice in one call. They are measured here instead, one to a step."""
+    renderer = figure.canvas.get_renderer()
+    for part in (*figure.axes, *figure.legends):
+        yield from measure_words(part, renderer)
     for _ in range(2):
         for axes in figure.axes:
-            overhang = axes.get_tightbbox(for_layout_only=True).extents - _place_of(axes)
-            axes.get_tightbbox = partial(_with_overhang, axes, overhang)
-            yield
+            extent = yield from _extent_of(axes, renderer)
+            axes.get_tightbbox = partial(_with_overhang, axes, extent.extents - _place_of(axes))
         figure.get_layout_engine().execute(figure)
         for axes in figure.axes:
             del axes.get_tightbbox
         yield
+
+
+def _extent_of(axes: Any, renderer: Any) -> Generator[None, None, Bbox]:
+    """As `get_tightbbox` gives it, with a pause after each thing that may stick out."""
+    boxes = [axes.get_tightbbox(renderer, bbox_extra_artists=[], for_layout_only=True)]
+    yield
+    for artist in axes.get_default_bbox_extra_artists():
+        box = artist.get_tightbbox(renderer)
+        if box is not None and np.isfinite(box.extents).all() and box.size.any():
+            boxes.append(box)
+        yield
+    return Bbox.union(boxes)
 
 
 def _with_overhang(axes: Any, overhang: np.ndarray, *_: Any, **__: Any) -> Bbox:

@@ -1,5 +1,6 @@
 """What the drawing of any mark needs: its colors, the room it has, and the user's edits."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,6 +13,9 @@ from mmdesk.report import Axis, ChartEdits, Panel, Style
 from mmdesk.report.marks import Mark
 
 RASTERIZE_ABOVE = 5_000
+# A step paints one artist whole, so a large mark is made of several.
+MARKERS_AT_ONCE = 5_000
+SHAPES_AT_ONCE = 1_000
 _SANS_WIDENING = 1.2
 
 
@@ -61,6 +65,12 @@ class Pen:
     def words(self, text: Text, room: float | None = None, most_lines: int = 2) -> str:
         said = self.style.say(text)
         return labels.literal(said if room is None else labels.wrap(said, room, self.em, most_lines))
+
+    def names(self, categories: Iterable[Text]) -> list[str]:
+        return [name if isinstance(name, str) else self.style.say(name) for name in categories]
+
+    def value_axis(self, mark: Mark) -> Axis:
+        return self.panel.secondary if mark.secondary else self.panel.y
 
     def number(self, value: float, *, percent: bool = False) -> str:
         if percent:

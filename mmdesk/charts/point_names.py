@@ -1,12 +1,13 @@
 """Writes names beside points, as far as there is room. Lengths are in points, estimated before the layout."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
 from mmdesk.charts import labels
 from mmdesk.charts.pen import Pen
+from mmdesk.charts.thinning import as_numbers, finite_range
 from mmdesk.report.marks import Line, Points
 
 _MOST_NAMES = 150
@@ -21,27 +22,31 @@ _SIDES = {
 }
 
 
-def name_points(axes: Any, mark: Line | Points, name_of: Callable[[int], str], pen: Pen) -> None:
+def name_points(axes: Any, mark: Line | Points, name_of: Callable[[int], str], pen: Pen) -> Iterator[None]:
     """Each name takes the first side where it covers no point. It is left out where it would touch another name."""
     em, area = 0.85 * pen.em, np.array([pen.width * 0.74, pen.height * 0.64])
     x, y = np.asarray(mark.x), np.asarray(mark.y, dtype=float)
     peers = [each for each in pen.panel.marks if isinstance(each, Line | Points) and each.secondary == mark.secondary]
     lines = [each for each in peers if isinstance(each, Line) and len(each.x) <= _MOST_NAMES]
-    everything = np.concatenate([_coordinates(each) for each in peers])
-    if not len(everything := everything[np.isfinite(everything).all(axis=1)]):
+    ranges = [finite_range(*(each.x for each in peers)), finite_range(*(each.y for each in peers))]
+    if None in ranges:
         return
     if pen.panel.equal_scale:
         area[:] = area.min()
-    least, scale = everything.min(axis=0), area / np.where(np.ptp(everything, axis=0), np.ptp(everything, axis=0), 1)
-    spots = (_coordinates(mark) - least) * scale
-    avoided = (everything[:: len(everything) // _MOST_AVOIDED + 1] - least) * scale
+    least, greatest = np.array(ranges).T
+    scale = area / np.where(greatest > least, greatest - least, 1)
+    sample = slice(None, None, sum(len(each.x) for each in peers) // _MOST_AVOIDED + 1)
+    avoided = (np.concatenate([_coordinates(each, sample) for each in peers]) - least) * scale
     strokes = np.concatenate([np.empty((0, 2)), *(_along((_coordinates(each) - least) * scale) for each in lines)])
     # Along a long line the names are spread out; points come with the most important first.
-    order = range(0, len(x), len(x) // _MOST_NAMES + 1) if isinstance(mark, Line) else range(min(len(x), _MOST_NAMES))
-    for index in (index for index in order if np.isfinite(spots[index]).all()):
+    named = slice(None, None, len(x) // _MOST_NAMES + 1) if isinstance(mark, Line) else slice(_MOST_NAMES)
+    for index, spot in zip(range(len(x))[named], (_coordinates(mark, named) - least) * scale, strict=True):
+        yield
+        if not np.isfinite(spot).all():
+            continue
         text = labels.shorten(name_of(index), pen.width * 0.2, em)
         half = np.array([labels.width(text, em), 1.1 * em]) / 2
-        centers = {side: spots[index] + np.array(side) * (half + _GAP) for side in _SIDES}
+        centers = {side: spot + np.array(side) * (half + _GAP) for side in _SIDES}
         free = [side for side, center in centers.items() if _is_free(center, half, area, pen)]
         if not free:
             continue
@@ -60,9 +65,8 @@ def _count_under(points: np.ndarray, center: np.ndarray, half: np.ndarray) -> in
     return int((np.abs(points - center) < half + 1.5).all(axis=1).sum())
 
 
-def _coordinates(mark: Line | Points) -> np.ndarray:
-    x = np.asarray(mark.x)
-    return np.c_[(x.astype("datetime64[s]") if x.dtype.kind == "M" else x).astype(float), np.asarray(mark.y, float)]
+def _coordinates(mark: Line | Points, part: slice = slice(None)) -> np.ndarray:
+    return np.c_[as_numbers(mark.x[part]), as_numbers(mark.y[part])]
 
 
 def _along(corners: np.ndarray) -> np.ndarray:

@@ -64,7 +64,7 @@ def draw_pie(axes: Any, mark: Pie, pen: Pen) -> None:
     shares = np.asarray(mark.values, dtype=float) / np.sum(mark.values)
     ring = {"width": 0.42 if mark.donut else 1}
     wedges = axes.pie(shares, startangle=90, counterclock=False, wedgeprops=ring)[0]
-    said = list(map(pen.style.say, pen.panel.x.categories or ()))
+    said = pen.names(pen.panel.x.categories or ())
     names = labels.told_apart(said, max((0.6 if len(said) <= 6 else 0.3) * pen.width - 4 * pen.em, 8 * pen.em), pen.em)
     for place, (wedge, name, share) in enumerate(zip(wedges, names, shares, strict=True)):
         look = pen.look_of_slot(place)

@@ -1,5 +1,7 @@
 """Marks on three axes: surfaces and points in space."""
 
+import math
+from collections.abc import Generator, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -8,16 +10,18 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import Bbox
 
-from mmdesk.charts import labels
+from mmdesk.charts import labels, painting
 from mmdesk.charts.axes import room_of, set_range
 from mmdesk.charts.field_marks import color_scale, triangles
 from mmdesk.charts.palette import MUTED
-from mmdesk.charts.pen import RASTERIZE_ABOVE, Pen
+from mmdesk.charts.pen import MARKERS_AT_ONCE, RASTERIZE_ABOVE, Pen
+from mmdesk.charts.thinning import batches
 from mmdesk.charts.xy_marks import marker_of
 from mmdesk.report.marks import Points3D, Surface
 
 _MOST_STEMS = 120
 _FIRST_ZOOM = 1.08
+_PATCHES_A_SIDE = 50
 
 
 def draw_surface(axes: Any, mark: Surface, pen: Pen) -> None:
@@ -30,12 +34,14 @@ def draw_surface(axes: Any, mark: Surface, pen: Pen) -> None:
         **color_scale(z, mark.limits, pen),
     }
     if z.ndim == 2:
-        axes.plot_surface(*np.meshgrid(mark.x, mark.y), z, **paint)
+        (rows, row_step), (columns, column_step) = map(_in_whole_patches, z.shape)
+        ground = np.meshgrid(np.asarray(mark.x)[columns], np.asarray(mark.y)[rows])
+        axes.plot_surface(*ground, z[np.ix_(rows, columns)], rstride=row_step, cstride=column_step, **paint)
     else:
         axes.plot_trisurf(triangles(mark), z, **paint)
 
 
-def draw_points_3d(axes: Any, mark: Points3D, pen: Pen) -> None:
+def draw_points_3d(axes: Any, mark: Points3D, pen: Pen) -> Iterator[None]:
     """Stems down to the floor show the depth, which a flat picture of points alone does not."""
     color = pen.look(mark).color
     peers = [other for other in pen.panel.marks if isinstance(other, Points3D)]
@@ -56,7 +62,10 @@ def draw_points_3d(axes: Any, mark: Points3D, pen: Pen) -> None:
         "markeredgecolor": color if mark.shape in ("ring", "cross") else "white",
         "markeredgewidth": 0.3 if mark.shape == "auto" else 0.8,
     }
-    axes.plot(x, y, z, markersize=diameter, rasterized=total > RASTERIZE_ABOVE, axlim_clip=_has_range(pen), **look)
+    drawing = {"markersize": diameter, "rasterized": total > RASTERIZE_ABOVE, "axlim_clip": _has_range(pen)}
+    for batch in batches(len(x), MARKERS_AT_ONCE):
+        axes.plot(x[batch], y[batch], z[batch], **drawing, **look)
+        yield
     pen.enter(mark, Line2D([], [], markersize=6, **look))
 
 
@@ -86,13 +95,13 @@ def frame_space(axes: Any, pen: Pen) -> None:
         line.labelpad += 0.7 * pen.em * line.get_label_text().count("\n")
 
 
-def fit_space(axes: Any, pen: Pen) -> None:
+def fit_space(axes: Any, pen: Pen) -> Iterator[None]:
     """Matplotlib's layout leaves out the labels of three axes, so the cube is shrunk and moved until they fit."""
     figure, zoom = axes.figure, _FIRST_ZOOM
     axes.set_axis_on()
     place = axes.get_position(original=True)
     room = room_of(axes, pen)
-    words = _extent_of_words(axes)
+    words = yield from _extent_of_words(axes)
     for _ in range(4):
         middle = (room.y0 + room.y1) / 2
         excess = max(words.width / room.width, (middle - words.y0) / (middle - room.y0))
@@ -100,21 +109,27 @@ def fit_space(axes: Any, pen: Pen) -> None:
             break
         zoom = max(0.3, zoom / excess**1.3)
         axes.set_box_aspect(None, zoom=zoom)
-        words = _extent_of_words(axes)
+        words = yield from _extent_of_words(axes)
     axes.set_position(place.translated((room.x0 + room.x1 - words.x0 - words.x1) / 2 / figure.bbox.width, 0))
+
+
+def _in_whole_patches(count: int) -> tuple[np.ndarray, int]:
+    """Grid lines, and how many make a patch. The last is repeated, as Matplotlib is slow with a narrower patch."""
+    step = max(1, math.ceil(count / _PATCHES_A_SIDE))
+    return np.arange(math.ceil((count - 1) / step) * step + 1).clip(max=count - 1), step
 
 
 def _has_range(pen: Pen) -> bool:
     return any((axis.low, axis.high) != (None, None) for axis in (pen.panel.x, pen.panel.y, pen.panel.secondary))
 
 
-def _extent_of_words(axes: Any) -> Bbox:
+def _extent_of_words(axes: Any) -> Generator[None, None, Bbox]:
     """They are placed only while drawing, which is quick without the data."""
     data = [*axes.collections, *axes.lines]
     for artist in data:
         artist.set_visible(False)
     renderer = axes.figure.canvas.get_renderer()
-    axes.draw(renderer)
+    yield from painting.paint_part(axes, renderer)
     for artist in data:
         artist.set_visible(True)
     return Bbox.union([line.get_tightbbox(renderer) for line in (axes.xaxis, axes.yaxis, axes.zaxis)])

@@ -65,7 +65,7 @@ def test_many_points_are_thinned_and_rasterized_but_an_outlier_stays():
     figure, svg = draw_chart(Chart.of("c", "t", Panel([Points("p", x, y)])), Style()), io.BytesIO()
     figure.savefig(svg, format="svg")
 
-    assert figure.axes[0].lines[0].get_xdata().max() == 9
+    assert max(line.get_xdata().max() for line in figure.axes[0].lines) == 9
     assert len(svg.getvalue()) < 1_000_000
 
 
@@ -224,3 +224,57 @@ def test_two_heat_maps_side_by_side_name_all_fourteen_columns(theme):
 
     assert [label.get_text() for label in figure.axes[0].get_xticklabels()] == oxides
     assert layout_faults(pair, style, edits) == []
+
+
+def drawn_points(panel, **edits):
+    (axes,) = draw_chart(Chart.of("c", "t", panel), Style(), ChartEdits(**edits)).axes
+    return np.unique(np.concatenate([line.get_xydata() for line in axes.lines]), axis=0)
+
+
+def test_a_narrow_range_of_a_long_line_shows_every_value_in_it():
+    x = np.arange(300_000.0)
+    points = drawn_points(Panel([Line("y", x, np.sin(x))]), horizontal=AxisEdits(low=1_000, high=1_100))
+
+    assert set(range(999, 1_102)) <= set(points[:, 0])
+
+
+def test_the_start_of_a_long_line_is_whole_on_a_log_scale():
+    x = np.arange(1.0, 300_000)
+
+    assert set(range(1, 100)) <= set(drawn_points(Panel([Line("y", x, np.sin(x))], Axis(log=True)))[:, 0])
+
+
+@pytest.mark.parametrize("axis", [AxisEdits(low=0, high=1), AxisEdits(log=True)])
+def test_a_point_that_stands_alone_on_the_edited_axis_is_kept(axis):
+    x, y = np.linspace(10, 1e6, 50_000), np.zeros(50_000)
+    x[7] = 0.5
+
+    assert 0.5 in drawn_points(Panel([Points("p", x, y)]), horizontal=axis)[:, 0]
+
+
+@pytest.mark.parametrize("gap", [np.nan, np.inf])
+def test_a_missing_point_hides_no_other(gap):
+    x, y = np.ones(50_000), np.zeros(50_000)
+    x[[7, 8]] = -9, gap
+
+    assert -9 in drawn_points(Panel([Points("p", x, y)]))[:, 0]
+
+
+def test_a_jagged_line_in_pieces_loses_no_segment():
+    y = np.random.default_rng(0).normal(size=5_000)
+    lines = draw_chart(Chart.of("c", "t", Panel([Line("y", np.arange(len(y)), y)])), Style()).axes[0].lines
+    starts = np.concatenate([line.get_ydata()[:-1] for line in lines])
+
+    assert len(lines) > 1 and np.array_equal(np.append(starts, lines[-1].get_ydata()[-1]), y)
+
+
+def test_a_heat_map_of_more_cells_than_pixels_looks_as_imshow_draws_it():
+    matrix = np.add.outer(np.arange(1_500.0), 2 * np.arange(2_000.0))
+    figure = draw_chart(Chart.of("c", "t", Panel([HeatMap("m", matrix, has_key=False)])), Style())
+    figure.canvas.draw()
+    ours = np.array(figure.canvas.buffer_rgba(), dtype=int)
+    figure.axes[0].images[0].remove()
+    figure.axes[0].imshow(matrix, aspect="auto", interpolation="nearest", cmap="YlGnBu")
+    figure.canvas.draw()
+
+    assert np.abs(ours - figure.canvas.buffer_rgba()).max() <= 3
