@@ -16,7 +16,7 @@ from mmdesk.methods.statistics import checks
 from mmdesk.methods.statistics.significance import NOT_PROOF, df_text
 from mmdesk.report import Reading, Report
 
-MAX_COLUMNS = 200
+MOST_COLUMNS = 200
 
 
 class Options(BaseOptions):
@@ -31,7 +31,7 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
         if name in options.x_columns:
             raise InputError(msg("“{column}” is in both sets. Untick it in one.", column=name), "y_columns")
     columns = [*options.x_columns, *options.y_columns]
-    checks.refuse_many_columns(columns, MAX_COLUMNS, "y_columns")
+    checks.refuse_many_columns(columns, MOST_COLUMNS, "y_columns")
     rows = inputs.complete_rows(columns)
     if rows.n <= len(columns) + 1:
         message = msg(

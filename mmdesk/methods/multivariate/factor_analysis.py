@@ -16,7 +16,7 @@ from mmdesk.methods.multivariate.reduction import Measures
 from mmdesk.methods.multivariate.samples import CANTEEN, ITEMS
 from mmdesk.report import Reading, Report
 
-MAX_COLUMNS = 300
+MOST_COLUMNS = 300
 
 
 class Options(BaseOptions):
@@ -50,7 +50,7 @@ class Options(BaseOptions):
 
 
 def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
-    measures = reduction.read_measures(inputs, options.columns, options.cost_columns, options.label, MAX_COLUMNS)
+    measures = reduction.read_measures(inputs, options.columns, options.cost_columns, options.label, MOST_COLUMNS)
     model = core.principal_components(measures.x)
     r, columns = model.correlations(), measures.columns
     suitability = reduction.check_suitability(inputs, measures, r)

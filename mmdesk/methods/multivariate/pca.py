@@ -19,7 +19,7 @@ from mmdesk.report.blocks import Remedy
 from mmdesk.report.marks import Segments
 from mmdesk.tables import Table
 
-MAX_COLUMNS = 1_000
+MOST_COLUMNS = 1_000
 _SYMBOL = r"\mathrm{PC}"
 _MOST_DESCRIBED = 4
 _MOST_EQUATIONS = 8
@@ -77,7 +77,7 @@ class Options(BaseOptions):
 
 
 def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
-    measures = reduction.read_measures(inputs, options.columns, options.cost_columns, options.label, MAX_COLUMNS)
+    measures = reduction.read_measures(inputs, options.columns, options.cost_columns, options.label, MOST_COLUMNS)
     rows, columns = measures.rows, measures.columns
     reduction.refuse_too_many(options.components, min(rows.n - 1, len(columns)), "components")
     model = core.principal_components(measures.x, standardize=options.standardize)

@@ -17,7 +17,7 @@ from mmdesk.report import Axis, Cells, Chart, Formula, Panel, Reading, Report, T
 from mmdesk.report.blocks import Remedy
 from mmdesk.report.marks import Bars, HeatMap, Line, Mark, Rule
 
-MAX_COLUMNS = 2_000
+MOST_COLUMNS = 2_000
 DIMENSION = msg("Dimension")
 SINGULAR_VALUE = msg("Singular value")
 CUMULATIVE_ENERGY = msg("Cumulative energy")
@@ -56,7 +56,7 @@ class Options(BaseOptions):
 
 def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
     columns = options.columns
-    checks.refuse_many_columns(columns, MAX_COLUMNS, "columns")
+    checks.refuse_many_columns(columns, MOST_COLUMNS, "columns")
     for name in columns:
         inputs.refuse_gaps(name)
     rows = inputs.complete_rows(columns)

@@ -89,7 +89,7 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
             "decomposition_formulas",
             msg("How a correlation is split"),
             _FORMULAS,
-            note=msg("P is a direct effect and r a correlation. Below are the decision coefficient and residual path."),
+            note=msg("P is a direct effect. The second line gives the decision coefficient and residual path."),
         ),
     ]
     return Report(

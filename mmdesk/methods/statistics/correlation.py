@@ -19,7 +19,7 @@ from mmdesk.methods.statistics.significance import (
 from mmdesk.report import Reading, Report
 from mmdesk.report.blocks import Remedy
 
-MAX_COLUMNS = 300
+MOST_COLUMNS = 300
 
 
 class Options(BaseOptions):
@@ -78,7 +78,7 @@ def _ends(interval: tuple[np.ndarray, np.ndarray]) -> list[list[Any]]:
 
 def _refuse_unfit(inputs: Inputs, options: Options) -> None:
     controls = options.controls or []
-    checks.refuse_many_columns([*options.columns, *controls], MAX_COLUMNS, "columns")
+    checks.refuse_many_columns([*options.columns, *controls], MOST_COLUMNS, "columns")
     if controls and options.method == "kendall":
         raise InputError(msg("Kendall's tau-b cannot be used with controls held fixed. Choose Spearman."), "method")
     for name in controls:

@@ -13,7 +13,7 @@ from mmdesk.methods import BaseOptions, Inputs, fields
 from mmdesk.methods.matrix_field import Matrix, Names, names_or_numbers
 from mmdesk.methods.statistics import checks
 
-MAX_CELLS = 10_000
+MOST_CELLS = 10_000
 _MANY_LEVELS = 20
 _FROM_ROWS, _TYPED = fields.When("source", "rows"), fields.When("source", "typed")
 
@@ -136,8 +136,8 @@ def _tallied(inputs: Inputs, options: CountOptions) -> Counts:
         raise InputError(message, "row_variable" if first is None else "column_variable")
     rows = inputs.complete_rows([first, second, options.count_column])
     down, across = rows.levels(first), rows.levels(second)
-    checks.refuse_many_groups(first, down, MAX_CELLS // 2, "row_variable")
-    checks.refuse_many_groups(second, across, MAX_CELLS // 2, "column_variable")
+    checks.refuse_many_groups(first, down, MOST_CELLS // 2, "row_variable")
+    checks.refuse_many_groups(second, across, MOST_CELLS // 2, "column_variable")
     _refuse_many_cells(len(down), len(across), "row_variable" if len(down) > len(across) else "column_variable")
     weights = rows.numbers(options.count_column) if options.count_column else np.ones(rows.n)
     if (misfits := checks.is_no_count(weights)).any():
@@ -159,13 +159,13 @@ def _no_count(place: Message, value: float, field: str) -> InputError:
 
 
 def _refuse_many_cells(rows: int, columns: int, field: str) -> None:
-    if rows * columns > MAX_CELLS:
+    if rows * columns > MOST_CELLS:
         message = msg(
             "The cross table would be {rows} × {columns}, and the limit is {limit} cells. "
             "Choose columns of categories, or put the values into bins first.",
             rows=rows,
             columns=columns,
-            limit=MAX_CELLS,
+            limit=MOST_CELLS,
         )
         raise InputError(message, field)
 

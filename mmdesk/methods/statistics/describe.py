@@ -21,7 +21,7 @@ from mmdesk.report import Axis, Block, Cells, Chart, Panel, Reading, Remark, Rep
 from mmdesk.report.marks import Bars, Box, Boxes, Histogram
 from mmdesk.tables.levels import Levels
 
-MAX_GROUPS = 500
+MOST_GROUPS = 500
 _MOST_CHARTS = 30
 _MOST_BARS = 20
 _MOST_OUTLIERS = 20
@@ -94,7 +94,7 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
 
 
 def _read_groups(inputs: Inputs, group: str) -> dict[str, np.ndarray]:
-    levels = checks.read_groups(inputs, group, MAX_GROUPS)
+    levels = checks.read_groups(inputs, group, MOST_GROUPS)
     return dict(zip(levels.names, checks.split_by_level(np.arange(inputs.table.row_count), levels), strict=True))
 
 

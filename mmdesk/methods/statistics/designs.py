@@ -15,7 +15,7 @@ from mmdesk.methods.statistics import checks
 from mmdesk.tables import Column, roles
 from mmdesk.tables.levels import Levels
 
-MAX_SAMPLES = 100
+MOST_SAMPLES = 100
 Design = Literal["independent", "paired", "one_sample"]
 Layout = Literal["long", "wide"]
 
@@ -199,12 +199,12 @@ def read_factor(rows: Rows, name: str, field: str) -> Levels:
             level=levels.names[0],
         )
         raise InputError(message, field)
-    checks.refuse_many_groups(name, levels, MAX_SAMPLES, field)
+    checks.refuse_many_groups(name, levels, MOST_SAMPLES, field)
     return levels
 
 
 def _sample_columns(columns: list[str] | None) -> list[str]:
     if columns is None or len(columns) < 2:
         raise InputError(msg("Choose at least 2 columns to compare, with one sample in each."), "columns")
-    checks.refuse_many_columns(columns, MAX_SAMPLES, "columns")
+    checks.refuse_many_columns(columns, MOST_SAMPLES, "columns")
     return columns

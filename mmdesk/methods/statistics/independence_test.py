@@ -16,7 +16,7 @@ from mmdesk.methods.statistics.significance import NOT_PROOF, TEST, size_word
 from mmdesk.report import Reading, Report
 from mmdesk.report.blocks import Remedy
 
-MAX_FISHER_CASES = 10_000_000
+MOST_FISHER_CASES = 10_000_000
 
 
 class Options(CountOptions):
@@ -36,7 +36,7 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
     counts = read_counts(inputs, options)
     table = core.analyze_counts(counts.observed)
     test = _choose_test(inputs, options, table)
-    needs_fisher = test == "fisher" or (table.is_two_by_two and table.n <= MAX_FISHER_CASES)
+    needs_fisher = test == "fisher" or (table.is_two_by_two and table.n <= MOST_FISHER_CASES)
     p_values = {
         "chi_square": table.chi_square.p_value,
         "yates": table.yates.p_value if table.yates else None,
@@ -68,11 +68,11 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
 
 
 def _choose_test(inputs: Inputs, options: Options, table: core.Contingency) -> str:
-    fisher_is_possible = table.n <= MAX_FISHER_CASES
+    fisher_is_possible = table.n <= MOST_FISHER_CASES
     if options.test == "yates" and not table.is_two_by_two:
         raise InputError(msg("The continuity correction (yates) is for 2×2 tables only. Choose another test."), "test")
     if options.test == "fisher" and not fisher_is_possible:
-        message = msg("Fisher's test takes at most {limit} cases. Choose another test.", limit=MAX_FISHER_CASES)
+        message = msg("Fisher's test takes at most {limit} cases. Choose another test.", limit=MOST_FISHER_CASES)
         raise InputError(message, "test")
     test = options.test or ("fisher" if table.is_sparse and fisher_is_possible else "chi_square")
     if table.is_sparse:

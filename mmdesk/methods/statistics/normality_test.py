@@ -17,7 +17,7 @@ from mmdesk.methods.statistics.significance import KURTOSIS_NOTE, VARIABLE, norm
 from mmdesk.report import Axis, Block, Cells, Chart, Panel, Reading, Remark, Report, TableBlock
 from mmdesk.report.marks import Line
 
-MAX_GROUPS = 100
+MOST_GROUPS = 100
 _MOST_CHARTS = 30
 _MOST_SENTENCES = 3
 
@@ -70,7 +70,7 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
         return Tested(column, level, np.log(values) if options.log else values, result, options.log)
 
     columns = {name: _read_column(inputs, name, options) for name in options.columns}
-    levels = checks.read_groups(inputs, options.group, MAX_GROUPS) if options.group else None
+    levels = checks.read_groups(inputs, options.group, MOST_GROUPS) if options.group else None
     wholes, parts = [], []
     for name in progress.each(options.columns):
         wholes.append(tested(name, None, columns[name]))

@@ -19,7 +19,7 @@ from mmdesk.tables.reading.grid import Grid
 from mmdesk.tables.reading.workbook import Workbook
 from mmdesk.tables.template import Place, Value, address
 
-MAX_RESULTS = 1_000_000
+MOST_RESULTS = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -120,8 +120,8 @@ def _entries(table: Table, options: Options, workbook: Workbook) -> Iterator[Ent
     else:
         blank = "columns" if options.layout == "wide" else "value" if options.column_label else "column_label"
         raise options.option(blank).blame(msg("This must be filled in."))
-    if table.row_count * len(sources) > MAX_RESULTS:
-        raise InputError(msg("A template takes at most {limit} results. Filter the table first.", limit=MAX_RESULTS))
+    if table.row_count * len(sources) > MOST_RESULTS:
+        raise InputError(msg("A template takes at most {limit} results. Filter the table first.", limit=MOST_RESULTS))
     sheets = [options.sheet or workbook.sheets[0]] * table.row_count
     if options.sheet_column:
         sheets = texts(options.sheet_column)

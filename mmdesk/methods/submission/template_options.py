@@ -13,7 +13,7 @@ from mmdesk.report import Report
 from mmdesk.report.files import MadeFile
 from mmdesk.tables import Table
 
-MAX_TEMPLATE_BYTES = 20_000_000
+MOST_TEMPLATE_BYTES = 20_000_000
 _LONG, _WIDE = fields.When("layout", "long"), fields.When("layout", "wide")
 
 
@@ -40,7 +40,7 @@ class LabelPairs(fields.Field):
 
 def read_template(path: Path) -> MadeFile:
     try:
-        if path.stat().st_size > MAX_TEMPLATE_BYTES:
+        if path.stat().st_size > MOST_TEMPLATE_BYTES:
             raise InputError(msg("“{name}” is over 20 MB, which is too large for a result template.", name=path.name))
         return MadeFile(path.name, path.read_bytes())
     except OSError as error:
