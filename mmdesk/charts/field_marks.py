@@ -1,16 +1,15 @@
 """Marks that color an area by value: heat maps and contours."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from matplotlib.image import AxesImage
 from matplotlib.ticker import MaxNLocator
 from matplotlib.tri import Triangulation
 
 from mmdesk.charts import labels
+from mmdesk.charts.cell_image import CellImage
 from mmdesk.charts.palette import INK
 from mmdesk.charts.pen import Pen
 from mmdesk.charts.thinning import finite_range
@@ -21,28 +20,10 @@ _ANNOTATED_SIDE = 15
 _FINEST_GRID = 400
 
 
-class _CellImage(AxesImage):
-    """Matplotlib would color every cell and then pick one for each pixel. This picks first."""
-
-    def __init__(self, axes: Any, cells: np.ndarray, cmap: str, vmin: float, vmax: float) -> None:
-        super().__init__(axes, cmap=cmap, interpolation="nearest", interpolation_stage="data")
-        self._cells = cells
-        self.set_data(cells[:1, :1])
-        self.set_clim(vmin, vmax)
-        self.set_extent((-0.5, cells.shape[1] - 0.5, cells.shape[0] - 0.5, -0.5))
-
-    def make_image(self, renderer: Any, magnification: float = 1.0, unsampled: bool = False) -> Any:
-        width, height = np.abs(self.get_window_extent(renderer).size) * magnification
-        rows, columns = map(_one_for_each_pixel, self._cells.shape, (height, width))
-        self.set_data(self._cells[rows].take(columns, axis=1))
-        return super().make_image(renderer, magnification, unsampled)
-
-
 def draw_heat_map(axes: Any, mark: HeatMap, pen: Pen) -> Iterator[None]:
     matrix = np.asarray(mark.matrix, dtype=float)
-    image = _CellImage(axes, matrix, **color_scale(matrix, mark.limits, pen))
+    image = CellImage(axes, matrix, **color_scale(matrix, mark.limits, pen))
     axes.add_image(image)
-    image.set_clip_path(axes.patch)
     yield
     if mark.has_key:
         add_color_key(axes, image, mark.color_label, pen)
@@ -80,11 +61,6 @@ def triangles(mark: Contour) -> Triangulation:
     """Made as the points lie on the page: axes in different units would otherwise give slivers."""
     x, y = np.asarray(mark.x, dtype=float), np.asarray(mark.y, dtype=float)
     return Triangulation(x, y, Triangulation((x - x.min()) / np.ptp(x), (y - y.min()) / np.ptp(y)).triangles)
-
-
-def _one_for_each_pixel(cell_count: int, pixels: float) -> np.ndarray:
-    count = min(cell_count, max(1, math.ceil(pixels)))
-    return ((np.arange(count) + 0.5) * cell_count / count).astype(int)
 
 
 def _no_finer_than_print(mark: Contour) -> Contour:

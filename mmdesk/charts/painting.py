@@ -8,6 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.legend import Legend
 
+from mmdesk.charts.cell_image import CellImage
+
 
 def paint(figure: Any) -> Iterator[None]:
     background, *parts = figure.get_children()
@@ -23,6 +25,9 @@ def measure_words(part: Any, renderer: Any) -> Iterator[None]:
 
 
 def paint_part(part: Any, renderer: Any) -> Iterator[None]:
+    if isinstance(part, CellImage):
+        yield from part.draw_in_bands(renderer)
+        return
     yield from measure_words(part, renderer)
     with _drawing_put_off(_pieces_of(part)) as pieces:
         part.draw(renderer)

@@ -270,8 +270,8 @@ def test_a_jagged_line_in_pieces_loses_no_segment():
 
 def test_a_heat_map_of_more_cells_than_pixels_looks_as_imshow_draws_it():
     matrix = np.add.outer(np.arange(1_500.0), 2 * np.arange(2_000.0))
-    figure = draw_chart(Chart.of("c", "t", Panel([HeatMap("m", matrix, has_key=False)])), Style())
-    figure.canvas.draw()
+    figure = draw_chart(Chart.of("c", "t", Panel([HeatMap("m", matrix, has_key=False)])), Style(), dpi=200)
+    list(figure.paint_steps())
     ours = np.array(figure.canvas.buffer_rgba(), dtype=int)
     figure.axes[0].images[0].remove()
     figure.axes[0].imshow(matrix, aspect="auto", interpolation="nearest", cmap="YlGnBu")
