@@ -48,31 +48,28 @@ def _columns(mark: marks.Mark, panel: Panel) -> Iterator[Cells]:
 
 def _figures(mark: marks.Mark, y_name: Text) -> list[Cells]:
     """The columns of a mark that has one entry for each x or category."""
-    if isinstance(mark, marks.Boxes):
-        headers: dict[str, Text] = {
-            "low": msg("Low end"),
-            "q1": "Q1",
-            "median": msg("Median"),
-            "q3": "Q3",
-            "high": msg("High end"),
-        }
-        return [Cells(header, [box and getattr(box, name) for box in mark.boxes]) for name, header in headers.items()]
-    headers = {
-        "y": y_name,
-        "values": y_name,
-        "center": y_name,
-        "low": msg("Low end"),
-        "high": msg("High end"),
-        "names": msg("Name"),
-        "sizes": getattr(mark, "size_label", ""),
-        "colors": getattr(mark, "color_label", ""),
-    }
-    figures = [
-        Cells(header, getattr(mark, name)) for name, header in headers.items() if getattr(mark, name, None) is not None
-    ]
-    if isinstance(mark, marks.Bars) and mark.errors is not None:
-        figures += [Cells("±", errors) for errors in np.atleast_2d(mark.errors)]
-    return figures
+    low, high = msg("Low end"), msg("High end")
+    match mark:
+        case marks.Boxes():
+            headers: dict[str, Text] = {"low": low, "q1": "Q1", "median": msg("Median"), "q3": "Q3", "high": high}
+            return [
+                Cells(header, [box and getattr(box, name) for box in mark.boxes]) for name, header in headers.items()
+            ]
+        case marks.Points():
+            extras = ((msg("Name"), mark.names), (mark.size_label, mark.sizes), (mark.color_label, mark.colors))
+            return [Cells(y_name, mark.y), *(Cells(header, values) for header, values in extras if values is not None)]
+        case marks.Bars():
+            errors = () if mark.errors is None else np.atleast_2d(mark.errors)
+            return [Cells(y_name, mark.values), *(Cells("±", side) for side in errors)]
+        case marks.Line() | marks.Labels():
+            return [Cells(y_name, mark.y)]
+        case marks.Pie() | marks.Radar():
+            return [Cells(y_name, mark.values)]
+        case marks.Ranges():
+            return [Cells(y_name, mark.center), Cells(low, mark.low), Cells(high, mark.high)]
+        case marks.Band():
+            return [Cells(low, mark.low), Cells(high, mark.high)]
+    return []
 
 
 def _places(x: Any, panel: Panel, count: int) -> Any:

@@ -52,10 +52,9 @@ def changed_fields(value: Any) -> dict[str, Any]:
     changed = {}
     for field in fields(value):
         default = field.default if field.default_factory is MISSING else field.default_factory()
-        if default is MISSING or (
-            getattr(value, field.name) != default and (getattr(value, field.name) != [] or default != ())
-        ):
-            changed[field.name] = getattr(value, field.name)
+        current = getattr(value, field.name)
+        if default is MISSING or not (current == default or (current == [] and default == ())):
+            changed[field.name] = current
     return changed
 
 

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from importlib import metadata
-from importlib.resources import files
 from pathlib import Path
+
+from mmdesk.i18n.languages import catalog_files
 
 PACKAGE = Path(__file__).resolve().parents[1]
 # Loaded by name or by another library, so no import statement shows them.
@@ -27,7 +28,7 @@ class Needs:
         found = {
             path.relative_to(PACKAGE.parent).as_posix(): path.read_bytes() for path in (*self.modules.values(), *stubs)
         }
-        for catalog in (files("mmdesk.resources") / "translations" / "zh").iterdir():
+        for catalog in catalog_files():
             if not catalog.name.startswith(("gui", "editor")):
                 found[f"mmdesk/resources/translations/zh/{catalog.name}"] = catalog.read_bytes()
         return found | {"mmdesk/resources/__init__.py": b""}

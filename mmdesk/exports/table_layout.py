@@ -22,6 +22,8 @@ _WRAP_CELLS_AT_EMS = 16
 _HEADER_LINES = 3
 _NUMBER = re.compile(r"(?:< |-)?\d+(\.\d+|)(%?)")
 
+Alignment = Literal["left", "center", "right"]
+
 
 class Bold(str):
     """A cell that is set in bold."""
@@ -32,7 +34,7 @@ class ColumnShape:
     """Lengths are in points."""
 
     width: float
-    alignment: Literal["left", "center", "right"]
+    alignment: Alignment
     """Long text is flush left. Numbers are flush right, which lines up their decimal points."""
     inset: float
     """Kept free on the right of its cells, so that numbers stand under the middle of the header."""
@@ -59,7 +61,7 @@ class _Column:
     wanted: float
     """The width at which nothing wraps."""
     is_text: bool
-    alignment: Literal["left", "center", "right"]
+    alignment: Alignment
     gap: float = 0.0
     """Between it and the next fold."""
 
@@ -104,11 +106,19 @@ def _measure(printed: PrintedTable, index: int, em: float) -> _Column:
     needed = min(max(wrapped_header, widest), most)
     is_text = not printed.is_numeric[index]
     least = min(max(wrapped_header, on_two_lines, min(widest, 5 * em)), most * 0.7) if is_text else needed
-    alignment: Literal["left", "center", "right"] = "left" if widest > most else "center"
+    alignment: Alignment = "left" if widest > most else "center"
     if not is_text and _line_up(cells):
         alignment = "right"
-    widths = (width + _CELL_PADDING for width in (least, needed, max(header_width, widest)))
-    return _Column(header, cells, widest, next(widths), next(widths), next(widths), is_text, alignment)
+    return _Column(
+        header,
+        cells,
+        widest,
+        least=least + _CELL_PADDING,
+        needed=needed + _CELL_PADDING,
+        wanted=max(header_width, widest) + _CELL_PADDING,
+        is_text=is_text,
+        alignment=alignment,
+    )
 
 
 def _line_up(cells: list[str]) -> bool:

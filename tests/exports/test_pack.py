@@ -17,6 +17,7 @@ from mmdesk.exports.anonymity import refuse_names, split_names
 from mmdesk.exports.checking import Checked
 from mmdesk.exports.pack import export_code
 from mmdesk.exports.pack_choices import PackChoices
+from mmdesk.exports.pack_contents import filled_templates
 from mmdesk.exports.script import Script, write_script
 from mmdesk.exports.step_words import describe_step
 from mmdesk.methods.links import StepLink
@@ -207,4 +208,39 @@ def test_a_template_filled_twice_goes_in_once_and_a_rival_filling_in_a_folder():
 
     steps = [filling("a", b"rival"), filling("b", b"half"), filling("c", b"whole", StepLink("b"))]
 
-    assert pack.filled_templates(Script(steps=steps)) == {"result.xlsx": b"whole", "1/result.xlsx": b"rival"}
+    assert filled_templates(Script(steps=steps)) == {"result.xlsx": b"whole", "1/result.xlsx": b"rival"}
+
+
+def project_of_files(*paths):
+    project = Project()
+    for number, path in enumerate(paths):
+        source = replace(operations.imported_table(path.name, path.stem, read_file(path)), id=f"t{number}")
+        project = run(operations.add_table(project, source), Step("describe", source.id, {"columns": ["a"]}))
+    return project, {f"t{number}": path for number, path in enumerate(paths)}
+
+
+@pytest.mark.parametrize("second_name", ["data.csv", "Data.csv"])
+def test_two_raw_files_that_windows_takes_for_one_are_refused(second_name, tmp_path):
+    paths = tmp_path / "one" / "data.csv", tmp_path / "two" / second_name
+    for path, text in zip(paths, ("a\n1\n2\n4\n", "a\n5\n6\n9\n"), strict=True):
+        path.parent.mkdir()
+        path.write_text(text)
+    project, raw_paths = project_of_files(*paths)
+
+    with pytest.raises(InputError, match="Two different files"):
+        export_code(tmp_path / "pack.zip", project, PackChoices(raw_paths))
+
+
+def test_a_raw_file_takes_the_place_of_none_of_the_packs_own(tmp_path, monkeypatch):
+    monkeypatch.setattr(pack, "check_script", lambda *_, trace: Checked(1, []))
+    paths = tmp_path / "files.txt", tmp_path / "Steps.txt"
+    for path in paths:
+        path.write_bytes(b"a,b\n1,2\n2,3\n4,5\n")
+    project, raw_paths = project_of_files(*paths)
+
+    export_code(tmp_path / "pack.zip", project, PackChoices(raw_paths, with_raw_data=True))
+
+    with zipfile.ZipFile(tmp_path / "pack.zip") as archive:
+        texts = {name.lower(): archive.read(name) for name in archive.namelist() if name.endswith(".txt")}
+    assert len(texts) == 5
+    assert texts["files.txt"] == texts["steps.txt"] == paths[0].read_bytes()
