@@ -25,25 +25,13 @@ def main() -> None:
     run(PYTHON, "-m", "pip", "install", "-c", "constraints.txt", ".", "pyinstaller")
     run(PYTHON, "-m", "pip", "install", "--no-deps", "--force-reinstall", ".")
     spec = ROOT / "installer" / "mmdesk.spec"
-    run(
-        PYTHON,
-        "-P",
-        "-m",
-        "PyInstaller",
-        "--noconfirm",
-        "--distpath",
-        BUNDLE.parent,
-        "--workpath",
-        WORK / "work",
-        spec,
-        cwd=WORK,
-    )
+    folders = ("--distpath", BUNDLE.parent, "--workpath", WORK / "work")
+    run(PYTHON, "-P", "-m", "PyInstaller", "--noconfirm", *folders, spec, cwd=WORK)
     copy_licenses(BUNDLE / "licenses")
     size = sum(path.lstat().st_size for path in BUNDLE.rglob("*"))
     print(f"Built {BUNDLE}, {size / 1e6:.0f} MB")
-    compiler = shutil.which("iscc") or shutil.which(
-        "iscc", path=Path(os.environ.get("PROGRAMFILES(X86)", "")) / "Inno Setup 6"
-    )
+    usual_place = Path(os.environ.get("PROGRAMFILES(X86)", "")) / "Inno Setup 6"
+    compiler = shutil.which("iscc") or shutil.which("iscc", path=usual_place)
     if os.name == "nt" and compiler:
         version = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]["version"]
         run(compiler, f"/DVersion={version}", ROOT / "installer" / "windows.iss")

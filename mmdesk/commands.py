@@ -88,6 +88,7 @@ def run(
         table, example_options = declared.examples[0].load(style.language, declared.options) if example else (None, {})
         file, given = declared.options.from_script(file, example_options | _json_object(options, "--options"))
         if file is not None:
+            _refuse_overwriting(file, out)
             imported = _read(
                 file, ImportChoices(sheet, encoding, separator, header_rows, cell_range, date_order), kinds
             )
@@ -167,10 +168,12 @@ def export(
         for loss in opened.losses:
             typer.echo(loss, err=True)
         style = replace(opened.project.style, language=language or opened.project.style.language)
+        raw_paths = find_raw_files(opened.project, [project.parent, Path.cwd()])
+        for raw in raw_paths.values():
+            _refuse_overwriting(raw, out)
         if out.suffix.lower() in CODE_SUFFIXES:
             from mmdesk.exports.pack import export_code
 
-            raw_paths = find_raw_files(opened.project, [project.parent, Path.cwd()])
             choices = PackChoices(raw_paths, None, algorithms, raw_data, forbid or ())
             print(export_code(out, replace(opened.project, style=style), choices))
         else:
@@ -187,6 +190,11 @@ def _speaking(language: Language | None) -> Iterator[Style]:
     except InputError as error:
         typer.echo(error, err=True)
         raise typer.Exit(BAD_INPUT) from error
+
+
+def _refuse_overwriting(file: Path, out: Path | None) -> None:
+    if out is not None and out.exists() and file.exists() and out.samefile(file):
+        raise InputError(msg("“{name}” is the data file. Give --out another name.", name=out.name))
 
 
 def _read(file: Path, choices: ImportChoices, kinds: str | None) -> Imported:

@@ -1,13 +1,19 @@
+import gettext
+import io
 import json
 import os
+import plistlib
 import subprocess
 import sys
+from pathlib import Path
 
+import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
 from mmdesk.commands import app
-from mmdesk.i18n import format_number, format_p, format_percent, msg, render
+from mmdesk.exports.sources import Needs
+from mmdesk.i18n import format_number, format_p, format_percent, languages, msg, render
 from mmdesk.project import storage
 from mmdesk.project.freshness import update_order
 from tests.support.projects import ranked_project, with_cell
@@ -119,3 +125,40 @@ def test_a_gbk_console_gets_the_whole_report():
     done = subprocess.run(command, env=os.environ | {"PYTHONIOENCODING": "gbk"}, capture_output=True, check=True)
 
     assert "回归系数" in done.stdout.decode("gbk")
+
+
+def test_a_report_never_replaces_the_file_that_it_was_made_from(tmp_path):
+    path = tmp_path / "a.xlsx"
+    pd.DataFrame({"x": [1, 2, 4]}).to_excel(path, index=False)
+
+    result = mmdesk("run", "describe", path, "--options", '{"columns": ["x"]}', "--out", path)
+
+    assert result.exit_code == 2
+    assert pd.read_excel(path, engine="openpyxl").to_dict("list") == {"x": [1, 2, 4]}
+
+
+def test_what_finder_leaves_among_the_translations_is_neither_read_nor_packed(tmp_path, monkeypatch):
+    folder = tmp_path / "translations" / "zh"
+    folder.mkdir(parents=True)
+    (folder / "a.po").write_text('msgid "Yes"\nmsgstr "是"\n', "utf-8")
+    for name in (".DS_Store", "._a.po"):
+        (folder / name).write_bytes(b"\x00\x05\x16\x07\xff")
+    monkeypatch.setattr(languages, "files", lambda _: tmp_path)
+
+    assert gettext.GNUTranslations(io.BytesIO(languages.compile_catalog())).gettext("Yes") == "是"
+    assert [name for name in Needs().files() if "/zh/" in name] == ["mmdesk/resources/translations/zh/a.po"]
+
+
+@pytest.mark.parametrize(("preferred", "expected"), [(["zh-Hans-CN", "en-CN"], "zh"), (["en-CN", "zh-Hans-CN"], "en")])
+def test_a_mac_program_started_from_finder_has_no_lang_and_follows_the_settings(
+    preferred, expected, tmp_path, monkeypatch
+):
+    settings = tmp_path / "Library" / "Preferences" / ".GlobalPreferences.plist"
+    settings.parent.mkdir(parents=True)
+    settings.write_bytes(plistlib.dumps({"AppleLanguages": preferred}, fmt=plistlib.FMT_BINARY))
+    for name in ("LC_ALL", "LANG"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setattr(Path, "home", lambda: tmp_path)
+    monkeypatch.setattr(sys, "platform", "darwin")
+
+    assert languages.system_language() == expected

@@ -32,7 +32,10 @@ def with_columns_renamed(text: str, dialect: Dialect, names: Mapping[str, str], 
             # Without a space, 2a renamed to e3 would read as the number 2e3.
             touches_left = place > 0 and tokens[place - 1].end == token.start and tokens[place - 1].ends_operand
             touches_right = text[token.end : token.end + 1].isalpha()
-            pieces += [text[done : token.start], " " * touches_left, written(names[token.value]), " " * touches_right]
+            name = written(names[token.value])
+            if name.lower() in dialect.functions and text[token.end :].lstrip().startswith(("(", "（")):
+                name = f"`{name}`"  # Else a factor would turn into a call.
+            pieces += [text[done : token.start], " " * touches_left, name, " " * touches_right]
             done = token.end
     return "".join(pieces) + text[done:]
 

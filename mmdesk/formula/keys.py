@@ -1,7 +1,7 @@
 """Clean text, and the rule by which two texts are the same key, in a model and in a table alike."""
 
 _INVISIBLE = dict.fromkeys((0x200B, 0xFEFF))
-_NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
+NARROW_FORMS = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
 
 
 def clean_text(text: str) -> str:
@@ -11,4 +11,4 @@ def clean_text(text: str) -> str:
 
 def key_text(text: str) -> str:
     """Clean, with full-width characters as their ASCII forms. Case and leading zeros stay."""
-    return clean_text(text).translate(_NARROW)
+    return clean_text(text).translate(NARROW_FORMS)

@@ -3,11 +3,13 @@
 import re
 from typing import Literal, NamedTuple
 
+from mmdesk.formula.keys import NARROW_FORMS
+
 TokenKind = Literal["number", "name", "text", "symbol", "superscript", "break", "comment", "stray", "end"]
 KEYWORDS = frozenset({"and", "or", "not", "for", "in", "where"})
 
 # One character for one, so that positions in the mapped text are positions in the typed text.
-_PLAIN_FORMS = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans(
+_PLAIN_FORMS = NARROW_FORMS | str.maketrans(
     "×·÷−–—【】、。’‘′“”₀₁₂₃₄₅₆₇₈₉≦⩽≧⩾\u200b\ufeff\u2028\u2029", "**/---[],.'''\"\"0123456789≤≤≥≥  \n\n"
 )
 _SYMBOLS = {"≤": "<=", "≥": ">=", "≠": "!=", "<>": "!=", "==": "=", "**": "^"}

@@ -29,17 +29,13 @@ def _collect_undeclared(node: syntax.Node, loops: tuple[syntax.Loop, ...], scope
         for child in list(node.children())[: 1 if inner else None]:
             _collect_undeclared(child, loops + (inner.loops if inner else ()), scope, lines)
         return
-    if (
-        scope.knows(base.name)
-        or base.name.lower() in functions.FUNCTIONS
-        or base.name in [loop.index for loop in loops]
-    ):
+    by_index = {loop.index: loop.domain for loop in loops}
+    if scope.knows(base.name) or base.name.lower() in functions.FUNCTIONS or base.name in by_index:
         return
     indices = node.indices if isinstance(node, syntax.Index) else ()
     if all(isinstance(index, syntax.Number) for index in indices):
         lines.setdefault(node.span.text, f"{node.span.text} >= 0")
         return
-    by_index = {loop.index: loop.domain for loop in loops}
     names = list(dict.fromkeys(index.name for index in indices if isinstance(index, syntax.Name)))
     if len(names) == len(indices) and by_index.keys() >= set(names):
         ranges = ", ".join(_loop_text(name, by_index[name]) for name in names)

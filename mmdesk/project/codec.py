@@ -47,6 +47,8 @@ class Encoder:
 
     def encode(self, value: Any) -> Any:
         match value:
+            case np.datetime64() if not np.isnat(value):  # In nanoseconds, its `item` would be an integer.
+                return {"$": "date", "value": str(value)}
             case np.generic():
                 return self.encode(value.item())
             case None | bool() | int() | str():

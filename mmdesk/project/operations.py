@@ -134,10 +134,9 @@ def delete_columns(project: Project, table_id: str, names: Sequence[str]) -> Pro
     """Deleting a computed column takes all of its step's columns off the table; the step itself stays."""
     table, makers = view(project, table_id), owners(project, table_id)
     assert table is not None
-    for step in {
-        makers[table[name].id].id: makers[table[name].id] for name in names if table[name].id in makers
-    }.values():
-        project = put_item(project, replace(step, column_names=None))
+    for name in names:
+        if step := makers.get(table[name].id):
+            project = put_item(project, replace(step, column_names=None))
     own = [name for name in names if table[name].id not in makers]
     return edit_table(project, table_id, DeleteColumns(own)) if own else project
 

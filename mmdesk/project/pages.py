@@ -42,9 +42,9 @@ def page_of(project: Project, item_id: str) -> Page:
             (page_of(project, link.step_id), link.chart_id) for link in item.charts if link.step_id in project.steps
         ]
         return replace(page, blocks=combined_blocks(page.title, charts, item.same_scale))
-    return (
-        replace(page, blocks=item.result.report.blocks, warnings=item.result.report.warnings) if item.result else page
-    )
+    if item.result is None:
+        return page
+    return replace(page, blocks=item.result.report.blocks, warnings=item.result.report.warnings)
 
 
 def combined_blocks(title: Text, charts: Sequence[tuple[Page, str]], same_scale: bool) -> list[Block]:

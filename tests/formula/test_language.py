@@ -183,3 +183,10 @@ def test_renaming_touches_only_that_table_s_columns():
 
 def test_a_range_reads_the_columns_between_its_ends():
     assert set(columns_named("matrix(b..d) + t.e", STANDARD, list("abcde"))) == set("bcd")
+
+
+def test_a_column_renamed_to_a_function_stays_a_factor():
+    text = with_columns_renamed("a(1 + 2) + a", STANDARD, {"a": "Round"})
+    scope = Scope(definitions(Source("`Round` = 10")))
+
+    assert scope.number(parse_formula(Source(text))) == 40

@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pytest
 from hypothesis import given
@@ -18,6 +19,7 @@ from mmdesk import InputError
 from mmdesk.exports.plain_text import page_text
 from mmdesk.i18n import languages, msg
 from mmdesk.project import operations, runs
+from mmdesk.project.codec import Encoder, decode
 from mmdesk.project.freshness import update_order
 from mmdesk.project.history import History
 from mmdesk.project.pages import page_of
@@ -216,3 +218,10 @@ def test_a_kill_in_the_middle_of_saving_leaves_a_whole_file(saved, delay):
     assert opened.losses == ()
     assert opened.project.style.decimals - int(finished[-1]) in (0, 1)
     assert seen(opened.project)[:4] == seen(ranked_project())[:4]
+
+
+@pytest.mark.parametrize("unit", ["D", "us", "ns"])
+def test_a_single_date_stays_a_date_in_every_unit(unit):
+    day = np.datetime64("2023-09-07", unit)
+
+    assert decode(json.loads(json.dumps(Encoder().encode(day))), None) == np.datetime64("2023-09-07")
