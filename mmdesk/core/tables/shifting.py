@@ -60,20 +60,12 @@ class History:
 
     def rolling_mean(self, x: np.ndarray, previous: np.ndarray, window: int) -> np.ndarray:
         """Adds up stretches of 1, 2, 4... steps, so a long window costs little and loses no digits."""
-        # In sorted order a row's past lies next to it in memory. One more place, the last, stands for no row.
-        count = len(self.order)
-        place_of = np.full(self.row_count + 1, count, dtype=np.int32)
-        place_of[self.order] = np.arange(count, dtype=np.int32)
-        stretch = np.append(x[self.order], np.nan)
-        jump = place_of[np.append(previous[self.order], -1)]
-        total, reached = np.zeros(count), np.arange(count, dtype=np.int32)
-        for power in range(window.bit_length()):
-            if power:
-                stretch += stretch[jump]
-                jump = jump[jump]
-            if window >> power & 1:
-                total += stretch[reached]
-                reached = jump[reached]
+        stretch, jump = np.append(x, np.nan), np.append(previous, -1)
+        total, reached = np.zeros(len(self.order)), self.order
+        for bit in reversed(f"{window:b}"):
+            if bit == "1":
+                total, reached = total + stretch[reached], jump[reached]
+            stretch, jump = stretch + stretch[jump], jump[jump]
         means = np.full(self.row_count, np.nan)
         means[self.order] = total / window
         return means
