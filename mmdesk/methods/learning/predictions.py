@@ -135,7 +135,8 @@ def _interval_panel(study: Study, forecast: Forecast, rows: np.ndarray) -> Panel
     amount = Axis(study.problem.target.name)
     if len(rows) <= _MOST_NAMED:
         low, high = study.intervals.around(predicted).T
-        ranges = Ranges("predicted", low, predicted, high, label=interval_name(study))
+        label = msg("Prediction, with its {level:percent} interval", level=1 - study.problem.options.alpha)
+        ranges = Ranges("predicted", low, predicted, high, label=label)
         return Panel([ranges], Axis(names.header, names.pick(rows)), amount, horizontal=True)
     descending, ranks = np.sort(predicted)[::-1], np.arange(1, len(rows) + 1)
     marks: list[Mark] = [

@@ -39,7 +39,9 @@ class Rules:
             "prediction": self.problem.target.cells(self._predictions()),
             "n": [leaf.n for leaf in self.leaves],
         }
-        return pa.RecordBatch.from_pydict(columns).to_struct_array()
+        rules = pa.RecordBatch.from_pydict(columns).to_struct_array()
+        # In a run by groups, an array as long as a small group would be taken for results by row.
+        return rules if len(rules) > _MOST_WORDED else rules.to_pylist()
 
     def table(self) -> TableBlock:
         target, sizes = self.problem.target, np.array([leaf.n for leaf in self.leaves])

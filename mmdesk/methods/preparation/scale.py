@@ -153,8 +153,9 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
     if zero_values:
         before.append(Cells(msg("Replace zeros by"), list(zero_values.values())))
     note = msg("These figures are of the values after orienting.") if is_oriented else None
+    uses_constants = options.method in ("zscore", "minmax", "mean", "initial")
     blocks: list[Block] = [
-        _summary("before", msg("Constants used"), constants, before, note),
+        _summary("before", msg("Constants used") if uses_constants else msg("Before scaling"), constants, before, note),
         _summary("after", msg("After scaling"), {name: Constants.of(filled(x)) for name, x in scaled.items()}),
         first_rows([*([inputs.table[options.label]] if options.label else []), *made.values()]),
         _boxes(inputs, scaled),

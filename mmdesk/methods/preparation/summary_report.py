@@ -182,6 +182,6 @@ def _diagram(work: Work, groups: int) -> Chart:
         "squared deviations by group, which are then merged.",
         rows=work.rows,
         blocks=work.blocks,
-        seconds=round(work.seconds, 2),
+        seconds=max(round(work.seconds, 3), 0.001),
     )
     return Chart("map_reduce", msg("The map-reduce"), [Panel([Diagram("flow", nodes, edges)])], height_cm=5, note=note)
