@@ -152,7 +152,7 @@ def matrix_table(parent: str, comparison: Comparison) -> TableBlock:
         else None,
     )
     cells = [Cells(name, items), *columns, Cells(ranking.WEIGHT, comparison.weights)]
-    return TableBlock(f"matrix:{parent}", msg("Judgment matrix under {parent}", parent=name), cells, note)
+    return TableBlock(f"matrix:{parent}", msg("Judgment matrix under “{parent}”", parent=name), cells, note)
 
 
 def expert_table(hierarchy: Hierarchy) -> list[TableBlock]:

@@ -71,7 +71,7 @@ class DeaReport:
             )
             for unit in self.lagging[:_ADVISED_IN_READING]
         ]
-        rest = msg("The table of advice covers the rest.") if len(self.lagging) > len(advice) else None
+        rest = msg("The tables below cover the rest.") if len(self.lagging) > len(advice) else None
         return sentences(lead, *advice, rest)
 
     def blocks(self) -> list[Block]:
@@ -158,10 +158,7 @@ class DeaReport:
         return [table] if is_few else [table, self._mix_table(order)]
 
     def _peers_in_words(self, unit: int) -> Message:
-        return listing(
-            Message("{name} ({share})", {"name": self.names[peer], "share": share})
-            for peer, share in self.result.peers[unit].items()
-        )
+        return listing(ranking.with_value(self.names[peer], share) for peer, share in self.result.peers[unit].items())
 
     def _mix_table(self, order: np.ndarray) -> TableBlock:
         """A row for each peer of each unit."""

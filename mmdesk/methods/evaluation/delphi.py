@@ -111,15 +111,15 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
     last = rounds[-1]
     weights, agreement = last.summary.weights, last.summary.concordance
     disputed = [name for name, cv in zip(last.asked, last.summary.cv, strict=True) if cv > options.cv_limit + 1e-12]
-    dispute = msg(
-        "Ask again about {columns}, where the coefficient of variation is above {limit}.",
-        columns=listing(disputed),
-        limit=options.cv_limit,
-    )
     if agreement.p_value is not None and agreement.p_value >= options.alpha:
         inputs.warn("no_consensus", msg("The experts agree no more than chance would have it. Hold another round."))
     if disputed:
-        inputs.warn("disputed_indicators", dispute)
+        text = msg(
+            "Ask again about {columns}, where the coefficient of variation is above {limit}.",
+            columns=listing(disputed),
+            limit=options.cv_limit,
+        )
+        inputs.warn("disputed_indicators", text)
     if last.summary.n < 5:
         inputs.warn(
             "small_sample", msg("Only {count} experts scored the last round. Ask 5 or more.", count=last.summary.n)
@@ -127,7 +127,9 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
 
     reading = sentences(
         _agreement_sentence(rounds, options.alpha),
-        dispute if disputed else msg("No indicator is disputed."),
+        msg("Opinions still differ on {columns}.", columns=listing(disputed))
+        if disputed
+        else msg("No indicator is disputed."),
         ranking.weights_sentence(last.asked, weights),
     )
     return Report(

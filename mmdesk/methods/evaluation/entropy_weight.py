@@ -1,15 +1,13 @@
 from dataclasses import replace
 from typing import Annotated, Literal
 
-import numpy as np
-
 from mmdesk.core import evaluation as core
 from mmdesk.engine.progress import Progress
 from mmdesk.errors import InputError
-from mmdesk.i18n import msg
+from mmdesk.i18n import msg, sentences
 from mmdesk.methods import Inputs, Method, fields
 from mmdesk.methods.evaluation import ranking
-from mmdesk.methods.evaluation.indicators import IndicatorOptions, Indicators, read_indicators
+from mmdesk.methods.evaluation.indicators import IndicatorOptions, negative_value, read_indicators
 from mmdesk.methods.evaluation.samples import RIVER_EXAMPLE
 from mmdesk.report import Block, Cells, Report
 from mmdesk.report.marks import Bars
@@ -29,9 +27,10 @@ class Options(IndicatorOptions):
 
 def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
     indicators = read_indicators(inputs, options)
-    if options.normalization == "none":
-        _refuse_negative_values(indicators)
-    result = core.entropy_weights(indicators.z if options.normalization == "minmax" else indicators.oriented)
+    values = indicators.z if options.normalization == "minmax" else indicators.oriented
+    if options.normalization == "none" and (fault := negative_value(indicators.rows, values, indicators.columns)):
+        raise InputError(sentences(fault, msg("It has no shares. Choose min-max scaling.")), "normalization")
+    result = core.entropy_weights(values)
     figures = [
         Cells(msg("Entropy e"), result.entropy),
         Cells(msg("Divergence 1 − e"), result.divergence),
@@ -46,16 +45,6 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
         rule = replace(rule, lines=[line.replace("z_", "y_") for line in rule.lines])
     meaning = msg("These weights measure how unevenly the data are spread, not how important an indicator is.")
     return ranking.weighted_sum_report(indicators, vars(result), meaning, blocks, rule)
-
-
-def _refuse_negative_values(indicators: Indicators) -> None:
-    for row, column in np.argwhere(indicators.oriented < 0)[:1]:
-        message = msg(
-            "“{column}” is negative in row {row}, so it has no shares. Choose min-max scaling.",
-            column=indicators.columns[column],
-            row=indicators.rows.row_numbers[row],
-        )
-        raise InputError(message, "normalization")
 
 
 METHOD = Method(

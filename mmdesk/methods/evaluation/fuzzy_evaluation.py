@@ -167,18 +167,22 @@ def _grades(options: Options) -> list[str]:
     return grades
 
 
-def _curves(options: Options, grades: list[str]) -> Curves:
-    field = options.source
-    curves = dict(options.functions or {}) if field == "functions" else {}
-    for factor, typical in (options.standards or {}).items() if field == "standards" else ():
+def _standard_curves(standards: Mapping[str, list[float]], grades: list[str]) -> Curves:
+    curves = {}
+    for factor, typical in standards.items():
         if len(typical) != len(grades):
             message = msg(
                 "“{factor}” needs one standard for each of the {count} grades.", factor=factor, count=len(grades)
             )
-            raise InputError(message, field)
-        curves |= {
-            (factor, grade): each for grade, each in zip(grades, core.standard_memberships(typical), strict=True)
-        }
+            raise InputError(message, "standards")
+        for grade, function in zip(grades, core.standard_memberships(typical), strict=True):
+            curves[factor, grade] = function
+    return curves
+
+
+def _curves(options: Options, grades: list[str]) -> Curves:
+    field = options.source
+    curves = (options.functions or {}) if field == "functions" else _standard_curves(options.standards or {}, grades)
     for factor, grade in curves:
         if factor not in options.columns:
             raise InputError(msg("“{factor}” is not among the chosen factors.", factor=factor), field)

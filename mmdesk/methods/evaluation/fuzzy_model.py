@@ -139,9 +139,8 @@ def _members(factors: list[str], groups: Mapping[str, Sequence[str]]) -> dict[st
         )
         raise InputError(message, "hierarchy")
     upward = sorted(groups, key=lambda group: -depths[group])
-    return {group: list(groups[group]) for group in upward} | {
-        TOP: [name for name in (*groups, *factors) if name not in placed]
-    }
+    outermost = [name for name in (*groups, *factors) if name not in placed]
+    return {group: list(groups[group]) for group in upward} | {TOP: outermost}
 
 
 def _by_appearance(levels: Levels) -> Levels:

@@ -82,10 +82,7 @@ class FuzzyReport:
         scores = Verdict.of(self.assessment.memberships[:, leader], self.grade_scores).scores
         overall = min(verdict.scores[leader], np.fmax.reduce(scores))
         weakest = [place for place in np.argsort(scores, kind="stable")[:2] if scores[place] < overall - 1e-10]
-        entries = [
-            Message("{name} ({score})", {"name": self.assessment.factors[place], "score": scores[place]})
-            for place in weakest
-        ]
+        entries = [ranking.with_value(self.assessment.factors[place], scores[place]) for place in weakest]
         return sentences(lead, msg("It scores lowest on {factors}.", factors=entries) if entries else None)
 
     def blocks(self, weights_name: Text) -> list[Block]:

@@ -8,7 +8,7 @@ import numpy as np
 from mmdesk.core import evaluation as core
 from mmdesk.engine.progress import Progress
 from mmdesk.errors import InputError
-from mmdesk.i18n import Message, listing, msg, sentences
+from mmdesk.i18n import listing, msg, sentences
 from mmdesk.methods import BaseOptions, Inputs, Method, Rows, fields
 from mmdesk.methods.evaluation import grey_report, ranking
 from mmdesk.methods.evaluation.grey_report import GRADE, SCALINGS
@@ -16,6 +16,7 @@ from mmdesk.methods.evaluation.indicators import (
     FACTOR_DIRECTIONS,
     WeightedOptions,
     choose_weights,
+    negative_value,
     read_directions,
     read_indicators,
     refuse_large_table,
@@ -106,7 +107,7 @@ def _relate_factors(inputs: Inputs, options: Options) -> Report:
     ranks = core.rank_descending(grades)
 
     order = np.argsort(ranks, kind="stable")
-    ordered = [Message("{name} ({grade})", {"name": factors[place], "grade": grades[place]}) for place in order]
+    ordered = [ranking.with_value(factors[place], grades[place]) for place in order]
     lead = msg(
         "From the closest to “{parent}” down, the factors are {order}.", parent=series[0], order=listing(ordered)
     )
@@ -145,7 +146,7 @@ def _rank_rows(inputs: Inputs, options: Options) -> Report:
         raise InputError(message, "normalization")
     indicators = read_indicators(inputs, options)
     rows, names = indicators.rows, indicators.names
-    if scaling == "mean" and (fault := _negative_value(rows, indicators.oriented, indicators.columns)):
+    if scaling == "mean" and (fault := negative_value(rows, indicators.oriented, indicators.columns)):
         raise InputError(sentences(fault, msg("Choose min-max scaling.")), "normalization")
     weighting = choose_weights(indicators, options)
     scaled = core.scale_series(indicators.oriented, scaling)
@@ -196,7 +197,7 @@ def _factor_scaling(
     if chosen == "minmax":
         return chosen
     divides_by_zero = np.where(inverse, ~raw.all(axis=0), (raw[0] if chosen == "initial" else raw.mean(axis=0)) == 0)
-    fault = _negative_value(rows, raw, series)
+    fault = negative_value(rows, raw, series)
     if fault is None and divides_by_zero.any():
         fault = msg("Scaling “{column}” would divide by 0.", column=series[divides_by_zero.argmax()])
     if fault is None:
@@ -207,12 +208,6 @@ def _factor_scaling(
         "normalization_changed", sentences(fault, msg("So min-max scaling was used in place of the mean."))
     )
     return "minmax"
-
-
-def _negative_value(rows: Rows, values: np.ndarray, columns: list[str]) -> Message | None:
-    for row, column in np.argwhere(values < 0)[:1]:
-        return msg("“{column}” is negative in row {row}.", column=columns[column], row=rows.row_numbers[row])
-    return None
 
 
 def _warn_of_shapes(inputs: Inputs, scaled: np.ndarray, series: list[str], options: Options) -> None:

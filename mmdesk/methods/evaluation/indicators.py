@@ -24,7 +24,7 @@ DIRECTION_NAMES = {
     "value": msg("Best at a value"),
     "interval": msg("Best in an interval"),
 }
-FACTOR_DIRECTIONS = {"benefit": msg("Moves with it"), "cost": msg("Moves against it")}
+FACTOR_DIRECTIONS = {"benefit": msg("With the parent"), "cost": msg("Against the parent")}
 WEIGHTINGS = {
     None: msg("As given, or else equal"),
     "equal": msg("Equal weights"),
@@ -229,6 +229,13 @@ def warn_of_dominant_weight(indicators: Indicators, weights: np.ndarray) -> None
         row=indicators.names[extreme],
     )
     indicators.rows.inputs.warn("dominant_weight", text)
+
+
+def negative_value(rows: Rows, values: np.ndarray, columns: Sequence[str]) -> Message | None:
+    """Where the first one is, if there is any."""
+    for row, column in np.argwhere(values < 0)[:1]:
+        return msg("“{column}” is negative in row {row}.", column=columns[column], row=rows.row_numbers[row])
+    return None
 
 
 def describe_direction(direction: core.Direction) -> Message:

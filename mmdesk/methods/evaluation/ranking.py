@@ -106,6 +106,10 @@ def first_shown(count: int, total: int) -> Message | None:
     return msg("The first {count} of {total} are shown.", count=count, total=total) if count < total else None
 
 
+def with_value(name: Text, value: float) -> Message:
+    return msg("{column} ({value})", column=name, value=value)
+
+
 def row_listing(names: RowNames, rows: np.ndarray, most: int = 8) -> Message:
     """As `listing`, without looking up the names that it leaves out."""
     return listing([*(names[row] for row in rows[:most]), *[None] * (len(rows) - most)], most)
@@ -151,7 +155,7 @@ def leader_sentence(names: RowNames, scores: np.ndarray, ranks: np.ndarray) -> M
         n=len(ranks),
         leader=names[first],
         score=scores[first],
-        runner_up=names[second],
+        runner_up=row_listing(names, np.flatnonzero(ranks == 2), 3),
         second_score=scores[second],
     )
 

@@ -7,15 +7,10 @@ import numpy as np
 from mmdesk.core import evaluation as core
 from mmdesk.engine.progress import Progress
 from mmdesk.errors import InputError
-from mmdesk.i18n import Message, msg, sentences
+from mmdesk.i18n import Message, listing, msg, sentences
 from mmdesk.methods import Example, Inputs, Method, fields
 from mmdesk.methods.evaluation import ranking
-from mmdesk.methods.evaluation.indicators import (
-    Indicators,
-    WeightedOptions,
-    choose_weights,
-    read_indicators,
-)
+from mmdesk.methods.evaluation.indicators import Indicators, WeightedOptions, choose_weights, read_indicators
 from mmdesk.methods.evaluation.samples import RIVER_INDICATORS, RIVERS
 from mmdesk.report import Axis, Cells, Chart, Formula, Panel, Reading, Report, TableBlock, Weights
 from mmdesk.report.marks import Radar, Ranges
@@ -128,14 +123,19 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
 
 def _profile_sentence(indicators: Indicators, leader: int) -> Message | None:
     standing = np.where(indicators.varies, indicators.z[leader], np.nan)
-    strongest, weakest = int(np.nanargmax(standing)), int(np.nanargmin(standing))
-    if standing[strongest] == standing[weakest]:
+    highest, lowest = np.nanmax(standing), np.nanmin(standing)
+    if highest == lowest:
         return None
+
+    def standing_at(level: float) -> Message:
+        places = np.flatnonzero(np.abs(standing - level) < 1e-12)
+        return listing((msg("“{name}”", name=indicators.columns[place]) for place in places), 4)
+
     return msg(
-        "The strongest indicator of {leader} is “{strong}”, and its weakest is “{weak}”.",
+        "Among its indicators, {leader} is strongest on {strong} and weakest on {weak}.",
         leader=indicators.names[leader],
-        strong=indicators.columns[strongest],
-        weak=indicators.columns[weakest],
+        strong=standing_at(highest),
+        weak=standing_at(lowest),
     )
 
 

@@ -109,3 +109,10 @@ def test_the_stability_check_is_a_run_with_each_changed_weight(position):
 def test_too_many_indicators_are_refused():
     with pytest.raises(mmdesk.InputError, match=r"at most 1,?000 indicators"):
         topsis({f"x{number}": [1, 2] for number in range(1_001)})
+
+
+def test_the_reading_names_every_indicator_and_row_in_a_tie():
+    table = {"a": [9, 2, 1, 0], "b": [9, 1, 2, 0], "c": [1, 2, 2, 0]}
+    reading = str(mmdesk.run("topsis", table, columns=list(table)).blocks[0].text)
+    assert "ahead of row 2, row 3 with" in reading
+    assert "strongest on “a”, “b” and weakest on “c”" in reading

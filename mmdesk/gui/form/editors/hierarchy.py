@@ -34,14 +34,14 @@ class HierarchyEditor(Editor):
         self._way: Way = "eigenvector"
         self.tree = self._make_tree()
         self._row_height = self.fontMetrics().height() + 6
-        self.names = QLineEdit()
+        self.names = QLineEdit(placeholderText=tr("New names, with commas between them"))
         self.names.returnPressed.connect(self._add_items)
         self.problem = label(role="error")
         self.pane = JudgmentPane()
         self.pane.changed.connect(self._mark_matrices)
         self.pane.changed.connect(self.changed)
         self.pane.items_pasted.connect(self._show_change)
-        alternatives = link(tr("Add as alternatives"), partial(self._add, self._draft_alternatives))
+        alternatives = link(tr("Add as alternatives"), partial(self._add, self._add_alternatives))
         alternatives.setToolTip(tip(tr("Puts these names under every lowest criterion.")))
         self._remover = tool("mdi6.delete-outline", tr("Remove the chosen item"), self._remove)
         tools = tool("mdi6.pencil-outline", tr("Rename"), self._start_renaming), self._remover, enlarge_tool(self)
@@ -149,7 +149,7 @@ class HierarchyEditor(Editor):
 
     def _show_judgments(self) -> None:
         self.pane.show_parent(self._draft, self._shown_parent())
-        self.names.setPlaceholderText(tr("Names to add under “{parent}”, with commas", parent=self._path[-1]))
+        self.names.setToolTip(tip(tr("They are added under “{parent}”.", parent=self._path[-1])))
         self._remover.setEnabled(len(self._path) > 1)
         self._offer_next()
 
@@ -178,7 +178,7 @@ class HierarchyEditor(Editor):
     def _add_items(self) -> None:
         self._add(partial(self._draft.add, self._path[-1]))
 
-    def _draft_alternatives(self, names: list[str]) -> None:
+    def _add_alternatives(self, names: list[str]) -> None:
         self._draft.add_alternatives(names)
 
     def _add(self, place: Callable[[list[str]], None]) -> None:

@@ -66,7 +66,7 @@ class DirectionsEditor(RowPerColumnEditor):
         header = self.grid.horizontalHeader()
         for column in (_DIRECTION, _BEST, _WEIGHT):
             header.setSectionResizeMode(column, QHeaderView.ResizeMode.Fixed)
-            header.resizeSection(column, self.fontMetrics().horizontalAdvance("0.0000") + 14)
+        header.resizeSection(_WEIGHT, self.fontMetrics().horizontalAdvance("0.0000") + 10)
         self.grid.setItemDelegateForColumn(_DIRECTION, _MenuCell(self.grid))
         self.grid.cellClicked.connect(self._offer_directions)
         self.grid.installEventFilter(self)
@@ -78,11 +78,8 @@ class DirectionsEditor(RowPerColumnEditor):
         if isinstance(link := options.get("weights"), StepLink):
             theirs, pairs = linked_weights(self.context, link), options.get("weight_names") or {}
             linked = {**theirs, **{name: theirs[other] for name, other in pairs.items() if other in theirs}}
-        if (state := (offered, takes_given_weights(options), linked)) != (
-            self._offered,
-            self._is_weighted,
-            self._linked,
-        ):
+        state = offered, takes_given_weights(options), linked
+        if state != (self._offered, self._is_weighted, self._linked):
             self._offered, self._is_weighted, self._linked = state
             self.refill()
         super().follow(options)
@@ -113,6 +110,8 @@ class DirectionsEditor(RowPerColumnEditor):
         super().refill()
         self.grid.setColumnHidden(_BEST, not any(map(self._has_best, self.names)))
         self.grid.setColumnHidden(_WEIGHT, not self._is_weighted)
+        widest_best = "00, 00" if self._is_weighted else "000, 0000"
+        self.grid.setColumnWidth(_BEST, self.fontMetrics().horizontalAdvance(widest_best) + 10)
         self.grid.setColumnWidth(_DIRECTION, max(self.grid.sizeHintForColumn(_DIRECTION), 70) + _ARROW_WIDTH)
 
     def fill_row(self, row: int, name: str) -> None:

@@ -87,6 +87,7 @@ class JudgmentPane(QWidget):
         self.revise = link(tr("Apply the revision"), self._apply_revisions)
         self.grid.currentCellChanged.connect(self._show_pair)
         self._pair, self.scale = label(), Chooser()
+        self._pair.setContentsMargins(0, 4, 0, 0)
         self.scale.setAccessibleName(tr("The judgment in words"))
         self.scale.setMaxVisibleItems(18)
         self.scale.activated.connect(self._take_from_scale)

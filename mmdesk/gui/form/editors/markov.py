@@ -15,6 +15,7 @@ from mmdesk.gui.widgets import STRETCH, link, row, stack
 from mmdesk.i18n import tr
 from mmdesk.methods import Inputs
 from mmdesk.methods.forecast.chain import MOST_STATES, ByState, Cuts, holds_states
+from mmdesk.methods.inputs import LARGEST_NUMBER
 from mmdesk.methods.options import Option
 from mmdesk.tables.levels import Levels
 
@@ -59,7 +60,7 @@ class CutsEditor(Editor):
 
     def _fill(self, rule: Callable[[np.ndarray, int], np.ndarray]) -> None:
         values = self.context.table[self._options["column"]].cells.to_numpy()
-        values = values[np.abs(values) < 1e100]
+        values = values[np.abs(values) < LARGEST_NUMBER]
         if len(values) > 1 and np.ptp(values):
             decimals = 3 - int(np.floor(np.log10(np.ptp(values))))
             self.set_value([round(cut, decimals) for cut in rule(values, _state_count(self._options)).tolist()])
@@ -77,10 +78,9 @@ class ByStateEditor(ByColumnEditor):
             return list(map(number_text, options.get("states") or range(1, len(matrix or ()) + 1)))
         if name is None or name not in self.context.table:
             return []
+        is_automatic = not source and not options.get("cuts")
         with suppress(InputError):
-            if source == "states" or (
-                not source and not options.get("cuts") and holds_states(Inputs(self.context.table), name)
-            ):
+            if source == "states" or (is_automatic and holds_states(Inputs(self.context.table), name)):
                 return Levels.of(self.context.table[name].cells).names[:MOST_STATES]
         count = len(options["cuts"]) + 1 if options.get("cuts") else _state_count(options)
         return list(map(str, range(1, count + 1)))

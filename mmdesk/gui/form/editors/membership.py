@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QLabel, QLineEdit, QTableWidgetItem, QWidget
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QResizeEvent
+from PySide6.QtWidgets import QHeaderView, QLabel, QLineEdit, QTableWidgetItem, QWidget
 
 from mmdesk.core import evaluation as core
 from mmdesk.errors import InputError
@@ -25,6 +25,7 @@ from mmdesk.methods.options import Option
 
 _CURVE_COLORS = ("#3b82f6", "#f08c00", "#2f9e44", "#e03131", "#9c6ade", "#0ca5b0")
 _MOST_TICKS = 300
+_NARROWEST_STANDARD = 44
 
 
 class CurvePlot(QWidget):
@@ -149,7 +150,21 @@ class StandardsEditor(FactorsByGradeEditor):
             for place in range(len(self.grades)):
                 self.grid.put(down, place + 1, self._typed.get((factor, place), ""))
         self.grid.blockSignals(False)
+        self._fit_names()
         self._draw()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_names()
+
+    def _fit_names(self) -> None:
+        """The factors get all the room that the grades can spare."""
+        header = self.grid.horizontalHeader()
+        widths = [max(header.sectionSizeHint(place + 1), _NARROWEST_STANDARD) for place in range(len(self.grades))]
+        fits = sum(widths) < 0.75 * self.width()
+        for place, width in enumerate(widths, start=1):
+            header.setSectionResizeMode(place, QHeaderView.ResizeMode.Fixed if fits else QHeaderView.ResizeMode.Stretch)
+            header.resizeSection(place, width)
 
     def _numbers(self, factor: str) -> list[Any]:
         return [typed_number(self._typed.get((factor, place), "")) for place in range(len(self.grades))]
@@ -161,7 +176,8 @@ class StandardsEditor(FactorsByGradeEditor):
 
     def _draw(self) -> None:
         assert isinstance(self.option.field, fuzzy_fields.Standards)
-        factor = next(iter(self.factors[max(self.grid.currentRow(), 0) :]), None)
+        current = max(self.grid.currentRow(), 0)
+        factor = self.factors[current] if current < len(self.factors) else None
         curves, problems = [], []
         if factor is not None and self.grades and None not in (numbers := self._numbers(factor)):
             try:
@@ -188,7 +204,7 @@ class FunctionsEditor(FactorsByGradeEditor):
         self.lines: list[QLineEdit] = []
         self.factor = Chooser()
         self.factor.currentIndexChanged.connect(self._show_factor)
-        self._rows = stack(spacing=3)
+        self._rows = stack(spacing=8)
         self._next = link(tr("Go to the next factor without functions"), self._choose_unfinished)
         self.setLayout(
             stack(self.factor, self.plot, self.hint, self._rows, self.problem, row(self._next, STRETCH), spacing=3)
