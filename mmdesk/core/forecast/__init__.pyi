@@ -14,12 +14,12 @@ from .diagnostics import LjungBox as LjungBox
 from .diagnostics import autocorrelations as autocorrelations
 from .diagnostics import detect_period as detect_period
 from .diagnostics import dickey_fuller as dickey_fuller
+from .diagnostics import has_clear_trend as has_clear_trend
 from .diagnostics import is_flat as is_flat
 from .diagnostics import kpss as kpss
 from .diagnostics import ljung_box as ljung_box
 from .diagnostics import needs_differencing as needs_differencing
 from .diagnostics import partial_autocorrelations as partial_autocorrelations
-from .diagnostics import trend_correlation as trend_correlation
 from .ets import Ets as Ets
 from .ets import EtsForm as EtsForm
 from .ets import fit_ets as fit_ets

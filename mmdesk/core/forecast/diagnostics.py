@@ -9,6 +9,7 @@ from scipy import linalg, special
 KPSS_LIMIT = 0.463
 """The 5% point of the level KPSS statistic."""
 _LONGEST_DETECTED_PERIOD = 24
+_CLEAR_TREND = 0.7
 _ROUNDING = 1e-13
 
 
@@ -109,11 +110,11 @@ def ljung_box(errors: np.ndarray, period: int, fitted_terms: int) -> LjungBox | 
     return LjungBox(lag, statistic, lag - fitted_terms, float(special.chdtrc(lag - fitted_terms, statistic)))
 
 
-def trend_correlation(x: np.ndarray) -> float:
-    """Spearman's correlation with time."""
+def has_clear_trend(x: np.ndarray) -> bool:
+    """By Spearman's correlation with time."""
     from scipy import stats
 
-    return float(stats.spearmanr(x, np.arange(len(x))).statistic) if np.ptp(x) else 0.0
+    return bool(np.ptp(x) and abs(stats.spearmanr(x, np.arange(len(x))).statistic) > _CLEAR_TREND)
 
 
 def small_sample_aic(log_likelihood: float, k: int, n: int) -> float:

@@ -12,11 +12,12 @@ from mmdesk.errors import InputError
 from mmdesk.i18n import Message, msg, sentences
 from mmdesk.methods import Example, Inputs, Method, fields
 from mmdesk.methods.forecast import arima_report
-from mmdesk.methods.forecast.outlook import Prediction, look_ahead, normal_limits
+from mmdesk.methods.forecast.outlook import look_ahead
+from mmdesk.methods.forecast.prediction import Prediction, normal_limits
 from mmdesk.methods.forecast.samples import RUNOFF, VISITORS_EXAMPLE
 from mmdesk.methods.forecast.season import PERIOD, Season, find_season
 from mmdesk.methods.forecast.series import Series, SeriesOptions, read_series, refuse_nonpositive, refuse_short
-from mmdesk.report import Reading, Report
+from mmdesk.report import Report
 
 FEWEST_POINTS = 8
 MOST_POINTS = 50_000
@@ -88,31 +89,21 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
         "aicc": model.aicc,
         "bic": k * math.log(n) - 2 * model.log_likelihood,
     }
-    return Report(
-        data={
-            **outlook.values(),
-            **prediction.form,
-            "coefficients": dict(zip(names, model.estimates, strict=True)),
-            "standard_errors": dict(zip(names, errors, strict=True)),
-            **criteria,
-            "ljung_box": whiteness,
-        },
-        blocks=[
-            Reading(
-                sentences(
-                    outlook.lead(), _model_sentence(model, options), _whiteness_sentence(whiteness, options.alpha)
-                )
-            ),
-            *outlook.blocks(),
-            *arima_report.model_blocks(model, criteria, is_log=options.log),
-            *arima_report.identification_blocks(_modeled(series.values, options), model),
-            outlook.residual_chart(),
-            *arima_report.residual_blocks(model, whiteness),
-        ],
-        columns=outlook.columns(),
-        table=outlook.table(),
-        outputs=outlook.outputs(),
-    )
+    values = {
+        **prediction.form,
+        "coefficients": dict(zip(names, model.estimates, strict=True)),
+        "standard_errors": dict(zip(names, errors, strict=True)),
+        **criteria,
+        "ljung_box": whiteness,
+    }
+    reading = [_model_sentence(model, options), _whiteness_sentence(whiteness, options.alpha)]
+    blocks = [
+        *arima_report.model_blocks(model, criteria, is_log=options.log),
+        *arima_report.identification_blocks(_modeled(series.values, options), model),
+        outlook.residual_chart(),
+        *arima_report.residual_blocks(model, whiteness),
+    ]
+    return outlook.report(values, reading, blocks)
 
 
 def _modeled(values: np.ndarray, options: Options) -> np.ndarray:

@@ -33,9 +33,8 @@ def model_name(terms: core.Terms, differencing: core.Differencing) -> Message:
 
 def coefficient_names(terms: core.Terms) -> list[str]:
     counts = {"ar": terms.ar, "ma": terms.ma, "sar": terms.seasonal_ar, "sma": terms.seasonal_ma}
-    return [f"{kind}{lag + 1}" for kind, count in counts.items() for lag in range(count)] + [
-        "constant"
-    ] * terms.constant
+    names = [f"{kind}{lag + 1}" for kind, count in counts.items() for lag in range(count)]
+    return [*names, "constant"] if terms.constant else names
 
 
 def model_blocks(model: core.Arima, criteria: Mapping[str, float], *, is_log: bool) -> list[Block]:

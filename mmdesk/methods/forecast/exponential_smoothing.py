@@ -9,18 +9,19 @@ import numpy as np
 from mmdesk.core import forecast as core
 from mmdesk.engine.progress import Progress
 from mmdesk.errors import InputError
-from mmdesk.i18n import Message, msg, sentences
+from mmdesk.i18n import Message, msg
 from mmdesk.methods import Example, Inputs, Method, fields
 from mmdesk.methods.forecast import smoothing_report
-from mmdesk.methods.forecast.outlook import Outlook, Prediction, look_ahead, normal_limits
+from mmdesk.methods.forecast.outlook import Outlook, look_ahead
+from mmdesk.methods.forecast.prediction import Prediction, normal_limits
 from mmdesk.methods.forecast.samples import ELECTRICITY, VISITORS_EXAMPLE
 from mmdesk.methods.forecast.season import PERIOD, Season, find_season
 from mmdesk.methods.forecast.series import Series, SeriesOptions, read_series, refuse_nonpositive, refuse_short
 from mmdesk.methods.forecast.smoothing_report import BROWN_ORDERS, SEASONS, TRENDS
-from mmdesk.report import Block, Reading, Report
+from mmdesk.report import Block, Report
 
-MOST_ETS_POINTS = 20_000
-MOST_BROWN_POINTS = 500_000
+FEWEST_ETS_POINTS, MOST_ETS_POINTS = 5, 20_000
+FEWEST_BROWN_POINTS, MOST_BROWN_POINTS = 4, 500_000
 _ETS, _BROWN = fields.When("family", "ets"), fields.When("family", "brown")
 _ETS_VALUES = ("trend", "seasonal", "smoothing_trend", "smoothing_seasonal", "damping", "aicc")
 
@@ -92,7 +93,7 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
 
 
 def _run_ets(inputs: Inputs, options: Options, progress: Progress) -> Report:
-    series = read_series(inputs, options, 5, MOST_ETS_POINTS)
+    series = read_series(inputs, options, FEWEST_ETS_POINTS, MOST_ETS_POINTS)
     if options.seasonal == "multiplicative":
         refuse_nonpositive(
             series, msg("A multiplicative season needs positive values. Choose an additive one."), "seasonal"
@@ -107,7 +108,7 @@ def _run_ets(inputs: Inputs, options: Options, progress: Progress) -> Report:
 
     limits = best.limits(options.horizon, options.alpha, options.seed)
     prediction = replace(_ets_prediction(best, season, options.horizon), limits=limits, level=1 - options.alpha)
-    outlook = look_ahead(inputs, series, options, prediction, predict, 5)
+    outlook = look_ahead(inputs, series, options, prediction, predict, FEWEST_ETS_POINTS)
     if options.trend == "none":
         _warn_of_trend(inputs, series)
     _, beta, gamma, phi = np.where(best.form.estimated, best.constants, np.nan)
@@ -123,7 +124,9 @@ def _fit_forms(
     season = find_season(series, values, options.period)
     if options.seasonal not in (None, "none"):
         season.refuse_if_absent("seasonal")
-    possible = list(SEASONS)[: 1 if season.period == 1 else 3 if values.min() > 0 else 2]
+    possible = ["none"]
+    if season.period > 1:
+        possible += ["additive", "multiplicative"] if values.min() > 0 else ["additive"]
     forms = [
         core.EtsForm(trend, seasonal, 1 if seasonal == "none" else season.period)
         for seasonal in ([options.seasonal] if options.seasonal else possible)
@@ -146,7 +149,7 @@ def _ets_prediction(fit: core.Ets, season: Season, horizon: int) -> Prediction:
 
 
 def _run_brown(inputs: Inputs, options: Options) -> Report:
-    series = read_series(inputs, options, 4, MOST_BROWN_POINTS)
+    series = read_series(inputs, options, FEWEST_BROWN_POINTS, MOST_BROWN_POINTS)
 
     def fit(values: np.ndarray, horizon: int) -> core.Brown:
         start = values[0] if options.start_rule == "first" else values[0] + np.mean(values[:3] - values[0])
@@ -154,14 +157,15 @@ def _run_brown(inputs: Inputs, options: Options) -> Report:
 
     def prediction(model: core.Brown) -> Prediction:
         limits = normal_limits(model.forecast, model.forecast_std, options.alpha)
-        form, text = (
-            {"period": 1, "trend": None, "seasonal": None, "smoothing_level": model.level},
-            Message("α = {value}", {"value": model.level}),
-        )
+        form = {"period": 1, "trend": None, "seasonal": None, "smoothing_level": model.level}
+        text = Message("α = {value}", {"value": model.level})
         return Prediction(model.fitted, model.forecast, form, text, limits=limits, level=1 - options.alpha)
 
+    def predict(values: np.ndarray, horizon: int) -> Prediction:
+        return prediction(fit(values, horizon))
+
     brown = fit(series.values, options.horizon)
-    outlook = look_ahead(inputs, series, options, prediction(brown), lambda *task: prediction(fit(*task)), 4)
+    outlook = look_ahead(inputs, series, options, prediction(brown), predict, FEWEST_BROWN_POINTS)
     if options.brown_order == 1:
         _warn_of_trend(inputs, series)
     data = dict.fromkeys(_ETS_VALUES) | {"coefficients": brown.coefficients}
@@ -171,20 +175,15 @@ def _run_brown(inputs: Inputs, options: Options) -> Report:
 
 
 def _warn_of_trend(inputs: Inputs, series: Series) -> None:
-    if abs(core.trend_correlation(series.values)) > 0.7:
+    if core.has_clear_trend(series.values):
         text = msg("The series has a clear trend, which this form cannot continue. Choose one with a trend.")
         inputs.warn("trend_ignored", text)
 
 
 def _report(outlook: Outlook, data: Mapping[str, object], reading: Message, blocks: list[Block]) -> Report:
     sse = np.nansum((outlook.series.values - outlook.prediction.fitted) ** 2)
-    return Report(
-        data={**outlook.values(), **data, **outlook.prediction.form, "sse": sse},
-        blocks=[Reading(sentences(outlook.lead(), reading)), *outlook.blocks(), *blocks, outlook.residual_chart()],
-        columns=outlook.columns(),
-        table=outlook.table(),
-        outputs=outlook.outputs(),
-    )
+    values = {**data, **outlook.prediction.form, "sse": sse}
+    return outlook.report(values, [reading], [*blocks, outlook.residual_chart()])
 
 
 METHOD = Method(

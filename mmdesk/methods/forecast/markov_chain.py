@@ -12,8 +12,9 @@ from mmdesk.i18n import listing, msg
 from mmdesk.methods import BaseOptions, Example, Inputs, Method, fields
 from mmdesk.methods.forecast import chain as chains
 from mmdesk.methods.forecast.chain import FEWEST_POINTS, MOST_STATES, Chain
+from mmdesk.methods.forecast.holdout import holdout_size
 from mmdesk.methods.forecast.markov_report import STATE, Evidence, MarkovReport, StateHoldout
-from mmdesk.methods.forecast.outlook import WORSE_THAN_NAIVE, holdout_size, table_of, warn_of_long_horizon
+from mmdesk.methods.forecast.outlook import table_of, warn_of_long_horizon
 from mmdesk.methods.forecast.samples import RUNOFF, WEATHER
 from mmdesk.methods.forecast.series import HOLDOUT, HORIZON, TIME
 from mmdesk.methods.matrix_field import Matrix, Names
@@ -180,7 +181,8 @@ def _weigh_evidence(inputs: Inputs, chain: Chain, options: Options) -> Evidence:
         inputs.warn("higher_order", msg("The state before the present one matters too, which this chain leaves out."))
     holdout = _hold_out(inputs, chain, options)
     if holdout and holdout.accuracy < holdout.naive_accuracy:
-        inputs.warn("worse_than_naive", WORSE_THAN_NAIVE)
+        text = msg("On the hold-out points the chain is right less often than simply repeating the last state.")
+        inputs.warn("worse_than_naive", text)
     warn_of_long_horizon(inputs, options.horizon, len(path))
     return Evidence(counts, dependence, order, holdout)
 
@@ -201,7 +203,7 @@ def _hold_out(inputs: Inputs, chain: Chain, options: Options) -> StateHoldout | 
 
 
 def _ignores_trend(inputs: Inputs, chain: Chain) -> bool:
-    has_trend = chain.series is not None and abs(core.trend_correlation(chain.series.values)) > 0.7
+    has_trend = chain.series is not None and core.has_clear_trend(chain.series.values)
     if has_trend:
         text = msg(
             "States cannot follow a trend beyond the past range, so no value is forecast. Use growth rates instead."

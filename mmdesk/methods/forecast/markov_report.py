@@ -11,7 +11,8 @@ import numpy as np
 from mmdesk.core import forecast as core
 from mmdesk.i18n import Message, format_number, listing, msg, sentences
 from mmdesk.methods.forecast.chain import Chain
-from mmdesk.methods.forecast.outlook import FORECAST, NAIVE
+from mmdesk.methods.forecast.holdout import NAIVE, holdout_title
+from mmdesk.methods.forecast.prediction import ACTUAL, FORECAST
 from mmdesk.report import Axis, Block, Cells, Chart, Formula, Panel, TableBlock
 from mmdesk.report.marks import Diagram, Edge, HeatMap, Line, Mark, Node, Rule
 from mmdesk.report.printing import display_width
@@ -42,6 +43,24 @@ class StateHoldout:
     naive_accuracy: float
     form: Mapping[str, np.ndarray | None]
 
+    def reading(self) -> Message:
+        return msg(
+            "With the last {count} {count:state|states} held out, it got {accuracy:percent} right "
+            "(repeating the state before: {naive:percent}).",
+            count=self.n,
+            accuracy=self.accuracy,
+            naive=self.naive_accuracy,
+        )
+
+    def table(self) -> TableBlock:
+        columns = [
+            Cells(msg("Method"), [msg("This model"), NAIVE]),
+            Cells(msg("States predicted correctly"), [self.accuracy, self.naive_accuracy], "percent"),
+        ]
+        cuts = self.form["cuts"]
+        note = None if cuts is None else msg("It used cuts at {cuts}.", cuts=cuts.tolist())
+        return TableBlock("holdout_errors", holdout_title(self.n), columns, note)
+
 
 @dataclass(frozen=True)
 class Evidence:
@@ -67,25 +86,15 @@ class MarkovReport:
     def reading(self) -> Message:
         states, series, first = self.chain.states, self.chain.series, core.most_likely(self.steps)[0]
         time = series.when(series.future_labels(1)[0]) if series else msg("the next step")
-        holdout = self.evidence and self.evidence.holdout
-        return sentences(
-            msg(
-                "The most likely state for {time} is “{state}” ({chance:percent}).",
-                time=time,
-                state=states[first],
-                chance=self.steps[0, first],
-            ),
-            None if self.forecast is None else msg("The expected value is {value}.", value=self.forecast[0]),
-            msg(
-                "Of the last {count} states, held out, it got {accuracy:percent} right (no change: {naive:percent}).",
-                count=holdout.n,
-                accuracy=holdout.accuracy,
-                naive=holdout.naive_accuracy,
-            )
-            if holdout
-            else None,
-            self._long_run_sentence(),
+        likeliest = msg(
+            "The most likely state for {time} is “{state}” ({chance:percent}).",
+            time=time,
+            state=states[first],
+            chance=self.steps[0, first],
         )
+        expected = None if self.forecast is None else msg("The expected value is {value}.", value=self.forecast[0])
+        holdout = self.evidence.holdout if self.evidence else None
+        return sentences(likeliest, expected, holdout.reading() if holdout else None, self._long_run_sentence())
 
     def _long_run_sentence(self) -> Message:
         shares = self.future.shares
@@ -148,7 +157,7 @@ class MarkovReport:
             Cells(msg("Count"), np.bincount(self.chain.path)),
             Cells(msg("Mean"), self.chain.state_means()),
         ]
-        marks: list[Mark] = [Line("actual", series.x, series.values, label=msg("Actual"))]
+        marks: list[Mark] = [Line("actual", series.x, series.values, label=ACTUAL)]
         if self.forecast is not None:
             marks.append(Line("forecast", series.future_x(len(self.forecast)), self.forecast, label=FORECAST))
         marks += [Rule("cuts", "y", cut, tone="muted") for cut in cuts]
@@ -235,23 +244,8 @@ class MarkovReport:
             Cells(msg("Conclusion"), verdicts),
         ]
         note = msg("A chain suits the data when the first p is small and the second is not.")
-        tables = [TableBlock("tests", msg("Tests of the Markov property"), columns, note)]
-        if holdout := evidence.holdout:
-            columns = [
-                Cells(msg("Method"), [msg("This model"), NAIVE]),
-                Cells(msg("States predicted correctly"), [holdout.accuracy, holdout.naive_accuracy], "percent"),
-            ]
-            cuts = holdout.form["cuts"]
-            title = msg("Hold-out check on the last {count} {count:point|points}", count=holdout.n)
-            tables.append(
-                TableBlock(
-                    "holdout_errors",
-                    title,
-                    columns,
-                    None if cuts is None else msg("It used cuts at {cuts}.", cuts=cuts.tolist()),
-                )
-            )
-        return tables
+        table = TableBlock("tests", msg("Tests of the Markov property"), columns, note)
+        return [table, evidence.holdout.table()] if evidence.holdout else [table]
 
 
 def _arrow_text(probability: float) -> str:

@@ -12,11 +12,12 @@ from mmdesk.engine.progress import Progress
 from mmdesk.errors import InputError
 from mmdesk.i18n import Message, msg, sentences
 from mmdesk.methods import Example, Inputs, Method, fields
-from mmdesk.methods.forecast.outlook import ACTUAL, FITTED, FORECAST, Outlook, Prediction, look_ahead
+from mmdesk.methods.forecast.outlook import Outlook, look_ahead
+from mmdesk.methods.forecast.prediction import ACTUAL, FITTED, FORECAST, Prediction
 from mmdesk.methods.forecast.samples import MOTHS
 from mmdesk.methods.forecast.season import PERIOD, SEASON_LENGTH, Season, find_season
 from mmdesk.methods.forecast.series import Series, SeriesOptions, read_series
-from mmdesk.report import Axis, Chart, Formula, Panel, Reading, Report, TableBlock, latex
+from mmdesk.report import Axis, Block, Chart, Formula, Panel, Report, TableBlock, latex
 from mmdesk.report.marks import Diagram, Edge, Line, Mark, Node, Points
 
 FEWEST_POINTS = 12
@@ -97,7 +98,8 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
         )
 
     def predict(values: np.ndarray, horizon: int) -> Prediction:
-        return Design.prediction(*fit(values, horizon, progress.part(0.5, 1)))
+        earlier, its_result = fit(values, horizon, progress.part(0.5, 1))
+        return earlier.prediction(its_result)
 
     design, result = fit(series.values, options.horizon, progress.part(0, 0.5))
     design.season.warn(inputs)
@@ -111,26 +113,17 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
         inputs.warn("small_sample", text)
     actual, fitted = series.values[-design.rows :], result.fitted[-design.rows :]
     rmse = core.forecast_accuracy(actual, fitted).rmse
-    return Report(
-        data={**outlook.values(), **outlook.prediction.form, "training_rows": design.rows, "training_rmse": rmse},
-        blocks=[
-            Reading(
-                sentences(
-                    outlook.lead(), msg("The model is {model}.", model=design.text), _error_sentence(outlook, rmse)
-                )
-            ),
-            *outlook.blocks(),
-            _diagram(design),
-            _settings_table(design, rmse, options.seed),
-            _formula(design, result),
-            _fit_chart(actual, fitted),
-            _paths_chart(series, result),
-            outlook.residual_chart(),
-        ],
-        columns=outlook.columns(),
-        table=outlook.table(),
-        outputs=outlook.outputs(),
-    )
+    values = {**outlook.prediction.form, "training_rows": design.rows, "training_rmse": rmse}
+    reading = [msg("The model is {model}.", model=design.text), _error_sentence(outlook, rmse)]
+    blocks: list[Block] = [
+        _diagram(design),
+        _settings_table(design, rmse, options.seed),
+        _formula(design, result),
+        _fit_chart(actual, fitted),
+        _paths_chart(series, result),
+        outlook.residual_chart(),
+    ]
+    return outlook.report(values, reading, blocks)
 
 
 def _design(series: Series, values: np.ndarray, options: Options) -> Design:

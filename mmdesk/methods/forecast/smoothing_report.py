@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import math
+from itertools import compress
 
 import numpy as np
 
 from mmdesk.core import forecast as core
 from mmdesk.i18n import Message, msg, sentences
-from mmdesk.methods.forecast.outlook import ACTUAL, FITTED
+from mmdesk.methods.forecast.prediction import ACTUAL, FITTED
 from mmdesk.methods.forecast.series import Series
 from mmdesk.report import Axis, Block, Cells, Chart, Formula, Panel, TableBlock, latex
 from mmdesk.report.marks import Line, Mark, Rule
@@ -68,11 +69,7 @@ def ets_reading(fit: core.Ets) -> Message:
 
 def ets_blocks(series: Series, fits: list[core.Ets]) -> list[Block]:
     best, form = fits[0], fits[0].form
-    constants = [
-        pair
-        for pair, is_used in zip(zip(_CONSTANTS, best.constants, strict=True), form.estimated, strict=True)
-        if is_used
-    ]
+    constants = list(compress(zip(_CONSTANTS, best.constants, strict=True), form.estimated))
     tried = [
         Cells(msg("Model"), [ets_name(fit.form) for fit in fits]),
         Cells(msg("Trend"), [TRENDS[fit.form.trend] for fit in fits]),
@@ -147,7 +144,7 @@ def brown_blocks(series: Series, brown: core.Brown) -> list[Block]:
     columns = [
         Cells(series.time_name, series.labels, "full"),
         Cells(ACTUAL, series.values),
-        *(Cells(name, values) for name, values in zip(("S¹", "S²", "S³"), brown.smoothed, strict=False)),
+        *(Cells(name, values) for name, values in zip(("S⁽¹⁾", "S⁽²⁾", "S⁽³⁾"), brown.smoothed, strict=False)),
         Cells(FITTED, brown.fitted),
     ]
     marks: list[Mark] = [

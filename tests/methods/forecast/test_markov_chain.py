@@ -81,3 +81,9 @@ def test_a_series_is_cut_and_the_holdout_has_cuts_of_its_own():
 def test_refusals_name_their_cause(run, named):
     with pytest.raises(mmdesk.InputError, match=named):
         run()
+
+
+def test_a_chain_that_loses_to_the_last_state_is_not_said_to_have_an_rmse():
+    report = mmdesk.run("markov_chain", {"state": list("ab" * 10 + "a" * 5)}, column="state")
+    (warning,) = (each for each in report.warnings if each.code == "worse_than_naive")
+    assert "right less often" in warning.message
