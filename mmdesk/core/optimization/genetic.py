@@ -69,13 +69,12 @@ class ClassicGenetic:
 
     def _cross(self, space: Space, mothers: np.ndarray, fathers: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         if self.crossover == "sbx":
-            daughters, sons = operators.simulated_binary(space, mothers, fathers, rng)
+            crossed = operators.simulated_binary(space, mothers, fathers, rng)
         elif self.crossover == "arithmetic":
-            daughters, sons = operators.arithmetic(mothers, fathers, rng)
+            crossed = operators.arithmetic(mothers, fathers, rng)
         else:
-            daughters, sons = operators.exchange(self.crossover, mothers, fathers, rng)
-        mates = rng.random(mothers.shape[1]) < self.crossover_rate
-        return np.hstack([np.where(mates, daughters, mothers), np.where(mates, sons, fathers)])
+            crossed = operators.exchange(self.crossover, mothers, fathers, rng)
+        return operators.offspring((mothers, fathers), crossed, self.crossover_rate, rng)
 
 
 @dataclass(frozen=True)

@@ -141,7 +141,7 @@ def _without_optimum(model: LinearModel, clock: _Clock) -> LinearAnswer:
     if status not in _NO_OPTIMUM:
         return LinearAnswer("no_feasible_point", ran_out_of_time=True)
     relaxed = replace(aimless, is_integer=np.zeros_like(model.is_integer))
-    rows, is_least = np.arange(len(model.row_low)), True
+    rows = np.arange(len(model.row_low))
     if model.is_integer.any() and _run(clock.load(relaxed)) in _NO_OPTIMUM:
         rows, _ = _conflict(relaxed, rows, clock)  # Much quicker, and leaves few rows for the integer model.
     rows, is_least = _conflict(aimless, rows, clock)

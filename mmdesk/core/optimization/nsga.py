@@ -59,9 +59,8 @@ def nsga2(problem: Problem, size: int, generations: int, seed: int, watch: Front
     for generation in range(1, generations + 1):
         parents = _tournaments(population, ranks, crowding, size + size % 2, rng)
         mothers, fathers = population.points[:, parents[::2]], population.points[:, parents[1::2]]
-        daughters, sons = operators.simulated_binary(space, mothers, fathers, rng)
-        mates = rng.random(mothers.shape[1]) < CROSSOVER_RATE
-        offspring = np.hstack([np.where(mates, daughters, mothers), np.where(mates, sons, fathers)])[:, :size]
+        crossed = operators.simulated_binary(space, mothers, fathers, rng)
+        offspring = operators.offspring((mothers, fathers), crossed, CROSSOVER_RATE, rng)[:, :size]
         operators.mutate("polynomial", space, offspring, min(0.5, 1 / space.size), rng)
         population, ranks, crowding = _survivors(space, joined(population, space.score(offspring)), size)
         going = watch(generation / generations, checkpoints)

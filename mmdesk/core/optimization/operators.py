@@ -70,6 +70,17 @@ def simulated_binary(
     return daughters, sons
 
 
+def offspring(
+    parents: tuple[np.ndarray, np.ndarray],
+    crossed: tuple[np.ndarray, np.ndarray],
+    rate: float,
+    rng: np.random.Generator,
+) -> np.ndarray:
+    """Each pair of parents gives its `crossed` children with probability `rate`, and otherwise copies of itself."""
+    mates = rng.random(parents[0].shape[1]) < rate
+    return np.hstack([np.where(mates, children, copies) for children, copies in zip(crossed, parents, strict=True)])
+
+
 def mutate(kind: str, space: Space, points: np.ndarray, rate: float, rng: np.random.Generator) -> None:
     """`polynomial` or `gaussian` mutation of each gene with probability `rate`, in place."""
     genes, members = np.nonzero((rng.random(points.shape) < rate) & (space.span > 0))

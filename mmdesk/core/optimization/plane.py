@@ -10,8 +10,7 @@ _MARGIN = 0.2
 
 def feasible_polygon(model: LinearModel, view: np.ndarray) -> np.ndarray:
     """The corners, as rows, of the feasible part of a view whose rows are its lowest and highest corner."""
-    (left, bottom), (right, top) = view
-    polygon = np.array([[left, bottom], [right, bottom], [right, top], [left, top]])
+    polygon = _corners(view)
     normals = np.vstack([np.eye(2), model.matrix.toarray()])
     lows, highs = np.append(model.low, model.row_low), np.append(model.high, model.row_high)
     for normal, limit in zip(np.vstack([normals, -normals]), np.append(highs, -lows), strict=True):
@@ -32,8 +31,7 @@ def fitting_view(model: LinearModel, point: np.ndarray) -> np.ndarray:
 
 def line_across(normal: np.ndarray, level: float, view: np.ndarray) -> np.ndarray:
     """The two ends, as rows, of the line `normal @ x = level` within the view. No rows if it misses."""
-    (left, bottom), (right, top) = view
-    corners = np.array([[left, bottom], [right, bottom], [right, top], [left, top]])
+    corners = _corners(view)
     heights = corners @ normal - level
     return _crossings(corners, heights)[0][:2]
 
@@ -54,6 +52,11 @@ def zero_contour(x: np.ndarray, y: np.ndarray, heights: np.ndarray) -> np.ndarra
     above = np.count_nonzero(corners[:, :, 2] > 0, axis=1)
     crossed = corners[(above % 4 > 0) & np.isfinite(corners).all(axis=(1, 2))]
     return np.array([_crossings(cell[:, :2], cell[:, 2])[0][:2] for cell in crossed]).reshape(-1, 2, 2)
+
+
+def _corners(view: np.ndarray) -> np.ndarray:
+    (left, bottom), (right, top) = view
+    return np.array([[left, bottom], [right, bottom], [right, top], [left, top]])
 
 
 def _crossings(polygon: np.ndarray, heights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -90,10 +90,8 @@ class _Planes:
 
     def shortest_steps(self, is_loose: np.ndarray, residuals: np.ndarray) -> np.ndarray:
         grams = (self._products @ is_loose.astype(float)).T.reshape(-1, len(residuals), len(residuals))
-        return (
-            np.nan_to_num(self._columns @ _multipliers(grams, (residuals / self._sizes).T[:, :, None])[:, :, 0].T)
-            * is_loose
-        )
+        multipliers = _multipliers(grams, (residuals / self._sizes).T[:, :, None])[:, :, 0]
+        return np.nan_to_num(self._columns @ multipliers.T) * is_loose
 
 
 def _multipliers(grams: np.ndarray, residuals: np.ndarray) -> np.ndarray:

@@ -152,9 +152,8 @@ def _distinct(states: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def _best_moves(moves: _Moves, later_costs: np.ndarray, sign: int, discount: float) -> Layer:
     is_dead = np.isinf(later_costs)
-    totals = (
-        sign * moves.rewards + np.where(is_dead, np.inf, discount * np.where(is_dead, 0, later_costs))[moves.following]
-    )
+    discounted = np.where(is_dead, np.inf, discount * np.where(is_dead, 0, later_costs))
+    totals = sign * moves.rewards + discounted[moves.following]
     count = moves.states.shape[1]
     costs = np.full(count, np.inf)
     np.minimum.at(costs, moves.owners, totals)

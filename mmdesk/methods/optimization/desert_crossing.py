@@ -101,11 +101,11 @@ def _reading(crossing: core.Crossing, route: list[str]) -> Message:
     days = crossing.days
     return sentences(
         msg(
-            "The optimal plan reaches the end on day {day} with {money}, of which {refund} is the refund.",
+            "The optimal plan reaches the end on day {day}, and the final money is {money}.",
             day=len(days) - 1,
             money=crossing.final_money,
-            refund=crossing.refund,
         ),
+        msg("That includes a refund of {refund}.", refund=crossing.refund) if crossing.refund else None,
         msg(
             "It sets out with {water} boxes of water and {food} of food, and mines on {count} {count:day|days}.",
             water=days[0].stock[0],

@@ -35,7 +35,7 @@ class DesertOptions(NetworkOptions):
     weather: Annotated[
         str,
         fields.Words(
-            msg("Weather of each day"), msg("One word a day, up to the deadline: sunny, hot or sandstorm."), lines=4
+            msg("Weather of each day"), msg("One word a day, up to the deadline: sunny, hot or sandstorm."), lines=6
         ),
     ]
     mines: Annotated[

@@ -59,7 +59,7 @@ def run(inputs: Inputs, options: StageOptions, progress: Progress) -> Report:
         warn_of_extrapolation(inputs, model.at(t + 1).scope, np.array(point))
     blocks: list[Block] = [
         Reading(_reading(plan, objective, model, policy)),
-        _plan_table(plan),
+        _plan_table(plan, is_discounted=options.discount != 1),
         _chart(plan),
         *formulas,
         *_stage_tables(policy, [*state_names, msg("Best total V"), *action_names]),
@@ -119,7 +119,7 @@ def _reading(plan: Plan, objective: float, model: StageModel, policy: core.Polic
     )
 
 
-def _plan_table(plan: Plan) -> TableBlock:
+def _plan_table(plan: Plan, *, is_discounted: bool) -> TableBlock:
     cells = [
         Cells(STAGE, np.arange(1, len(plan.rewards) + 1)),
         *(Cells(name, values[:-1]) for name, values in plan.states.items()),
@@ -127,7 +127,10 @@ def _plan_table(plan: Plan) -> TableBlock:
         *(Cells(f"{name}′", values[1:]) for name, values in plan.states.items()),
         Cells(msg("Reward or cost"), plan.rewards),
     ]
-    note = msg("A prime marks the state after the stage. The last column is not discounted.")
+    note = sentences(
+        msg("A prime marks the state after the stage."),
+        msg("The last column is not discounted.") if is_discounted else None,
+    )
     return TableBlock("plan", msg("The optimal plan by stage"), cells, note)
 
 
@@ -138,15 +141,18 @@ def _chart(plan: Plan) -> Chart:
     if len(stages) * len(actions) > _MOST_BARS:
         bars = [Line(name, stages[:-1], values, markers=False, steps=True, label=name) for name, values in actions]
     lines = [Line(name, stages, values, label=name) for name, values in list(plan.states.items())[:_MOST_SERIES]]
-    is_whole = all(np.all(values % 1 == 0) for _, values in actions)
     panels = [
-        Panel(bars, across, Axis(msg("Decision"), whole=is_whole)),
-        Panel(lines, across, Axis(msg("State at the start"))),
+        Panel(bars, across, Axis(msg("Decision"), whole=_are_whole(plan.actions))),
+        Panel(lines, across, Axis(msg("State at the start"), whole=_are_whole(plan.states))),
     ]
     note = msg("At most {count} decisions and {count} states are drawn.", count=_MOST_SERIES)
     is_cut = max(len(plan.actions), len(plan.states)) > _MOST_SERIES
     title = msg("Decisions and states over the stages")
     return Chart("plan_chart", title, panels, columns=1, share_x=True, note=note if is_cut else None)
+
+
+def _are_whole(series: dict[str, np.ndarray]) -> bool:
+    return all(np.all(values % 1 == 0) for values in series.values())
 
 
 def _stage_tables(policy: core.Policy, names: list[Text]) -> list[Block]:
@@ -162,10 +168,10 @@ def _stage_tables(policy: core.Policy, names: list[Text]) -> list[Block]:
 
     def table(id: str, title: Message, part: slice, *leading: Cells) -> TableBlock:
         columns, shown, count = np.hstack(rows[part]), sum(map(len, on_plan[part])), sum(counts[part])
-        note = sentences(
-            msg("Rows in bold lie on the optimal plan."),
-            msg("{shown} of {count} feasible states are shown.", shown=shown, count=count) if shown < count else None,
-        )
+        notes = [] if part.start else [msg("Rows in bold lie on the optimal plan.")]
+        if shown < count:
+            notes.append(msg("{shown} of {count} feasible states are shown.", shown=shown, count=count))
+        note = sentences(*notes) if notes else None
         strong = np.flatnonzero(np.concatenate(on_plan[part])).tolist()
         return TableBlock(id, title, [*leading, *map(Cells, names, columns)], note, strong)
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from mmdesk.core import optimization as core
 from mmdesk.i18n import Text, msg
-from mmdesk.methods.optimization.search_report import GENERATION
+from mmdesk.methods.optimization.searches import GENERATION
 from mmdesk.report import Axis, Chart, Panel
 from mmdesk.report.marks import Line, Points, Points3D, Segments
 

@@ -11,19 +11,10 @@ from mmdesk.errors import InputError
 from mmdesk.i18n import Message, msg, sentences
 from mmdesk.methods import Inputs, Method, fields
 from mmdesk.methods.optimization import model_examples
+from mmdesk.methods.optimization.convergence import BEST_SO_FAR, objective_axis
 from mmdesk.methods.optimization.model_report import optima_table
-from mmdesk.methods.optimization.search_report import (
-    BEST_SO_FAR,
-    GENERATION,
-    GENERATIONS,
-    POPULATION,
-    SearchOptions,
-    Setting,
-    objective_axis,
-    search_report,
-    search_stages,
-    settings_of,
-)
+from mmdesk.methods.optimization.search_report import Setting, search_report, settings_of
+from mmdesk.methods.optimization.searches import GENERATION, GENERATIONS, POPULATION, SearchOptions, search_stages
 from mmdesk.methods.optimization.study import Study, optima_values
 from mmdesk.report import Axis, Block, Chart, Panel, Report
 from mmdesk.report.marks import Line
@@ -149,7 +140,9 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
         inputs.warn("fewer_optima", text)
     settings = settings_of(options, "variant", "population", "generations")
     settings += _classic_settings(options, classic, problem) if classic else settings_of(options, "optima")
-    settings += settings_of(options, "constraint_handling", *["penalty_factor"] * (penalty is not None))
+    settings += settings_of(options, "constraint_handling")
+    if penalty is not None:
+        settings += settings_of(options, "penalty_factor")
     blocks = _population_charts(study)
     if options.optima > 1 and len(found.optima):
         blocks.insert(0, optima_table(problem, found.optima))

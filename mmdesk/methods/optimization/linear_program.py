@@ -10,7 +10,7 @@ import pyarrow as pa
 from mmdesk.core import optimization as core
 from mmdesk.engine.progress import Progress
 from mmdesk.formula.linear import NotLinear
-from mmdesk.i18n import Message, msg
+from mmdesk.i18n import Message, msg, sentences
 from mmdesk.methods import Inputs, Method, fields
 from mmdesk.methods.live import watching
 from mmdesk.methods.optimization import model_examples
@@ -201,16 +201,19 @@ def _sensitivity_blocks(outcome: Outcome[Solved], sensitivity: core.Sensitivity)
         Cells(msg("Coefficient"), linear.costs * outcome.problem.signs[0] + 0.0),
         *_range_cells(sensitivity.cost_ranges),
     ]
-    row_note = msg(
-        "With variables on the left and constants on the right, the shadow price is the change of the objective per "
-        "unit added to the right side, and holds within the range. A dash means that no increase is feasible."
-    )
-    if sensitivity.rows_skipped:
-        row_note = msg(
-            "{note} For {count} constraints it means instead that the model is too large to work the price out.",
-            note=row_note,
-            count=sensitivity.rows_skipped,
+    skipped = sensitivity.rows_skipped
+    row_note = sentences(
+        msg(
+            "With variables on the left and constants on the right, the shadow price is the change of the objective "
+            "per unit added to the right side, and holds within the range."
+        ),
+        msg("A dash means that no increase is feasible.") if np.isnan(sensitivity.shadow_prices).any() else None,
+        msg(
+            "For {count} constraints it means instead that the model is too large to work the price out.", count=skipped
         )
+        if skipped
+        else None,
+    )
     variable_note = msg(
         "The reduced cost is the change of the objective per unit increase of the variable. "
         "The solution stays optimal while one coefficient moves within its range."

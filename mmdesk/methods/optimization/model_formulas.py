@@ -1,5 +1,7 @@
 """The model, typeset for a paper."""
 
+import re
+
 from mmdesk.formula import Span, definitions, syntax, tokenize
 from mmdesk.formula.model import Goal, Model, Rule
 from mmdesk.formula.variables import Declaration
@@ -23,7 +25,9 @@ def model_blocks(boxes: Boxes, model: Model) -> list[Block]:
         note = msg("rows = {count} is the number of rows of the table.", count=boxes.table.row_count)
     blocks: list[Block] = [Formula("objective", msg("Objective function"), goals, note=note)]
     if len(conditions) == 1:
-        blocks.append(Formula("constraints_typeset", msg("Constraints"), [rf"\mathrm{{s.t.}}\quad {conditions[0]}"]))
+        # After a space, a bare minus would be set as a subtraction.
+        line = r"\mathrm{s.t.}\quad " + re.sub("^-", "{-}", conditions[0])
+        blocks.append(Formula("constraints_typeset", msg("Constraints"), [line]))
     elif conditions:
         blocks.append(first_lines("constraints_typeset", msg("Constraints"), conditions, r"\mathrm{s.t.}"))
     variables = [(each.name, each.indices, _KIND_NAMES[each.kind]) for each in model.variables.declarations]

@@ -25,14 +25,8 @@ from mmdesk.methods.optimization.model_report import (
     goal_name,
     variables_note,
 )
-from mmdesk.methods.optimization.search_report import (
-    GENERATIONS,
-    NOT_PROVED,
-    POPULATION,
-    handling_in_words,
-    refuse_unsearchable,
-    settings_of,
-)
+from mmdesk.methods.optimization.search_report import NOT_PROVED, handling_in_words, settings_of
+from mmdesk.methods.optimization.searches import GENERATIONS, POPULATION, refuse_unsearchable
 from mmdesk.methods.optimization.solution import Solution
 from mmdesk.methods.optimization.study import solutions_of, warn_of_answer, warn_of_model, warn_of_status
 from mmdesk.report import Block, Cells, Formula, Reading, Remark, Report, TableBlock

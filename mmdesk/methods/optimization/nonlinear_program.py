@@ -12,10 +12,11 @@ from mmdesk.i18n import Message, msg, sentences
 from mmdesk.methods import Inputs, Method, fields
 from mmdesk.methods.live import watching
 from mmdesk.methods.optimization import model_examples
+from mmdesk.methods.optimization.convergence import BEST_SO_FAR, CONVERGENCE, objective_axis
 from mmdesk.methods.optimization.landscape import landscape_charts
 from mmdesk.methods.optimization.model_options import StagedOptions
 from mmdesk.methods.optimization.model_report import model_report, optima_table, unbounded_in_words
-from mmdesk.methods.optimization.search_report import BEST_SO_FAR, CONVERGENCE, NOT_PROVED, local_solver, objective_axis
+from mmdesk.methods.optimization.search_report import NOT_PROVED, local_solver
 from mmdesk.methods.optimization.study import Outcome, optima_values, solve_stages
 from mmdesk.report import Axis, Block, Cells, Chart, Panel, Remark, Report
 from mmdesk.report.marks import Line, Points

@@ -5,15 +5,8 @@ from mmdesk.engine.progress import Progress
 from mmdesk.i18n import msg
 from mmdesk.methods import Inputs, Method, fields
 from mmdesk.methods.optimization import model_examples
-from mmdesk.methods.optimization.search_report import (
-    ITERATION,
-    ITERATIONS,
-    POPULATION,
-    SearchOptions,
-    search_report,
-    search_stages,
-    settings_of,
-)
+from mmdesk.methods.optimization.search_report import search_report, settings_of
+from mmdesk.methods.optimization.searches import ITERATION, ITERATIONS, POPULATION, SearchOptions, search_stages
 from mmdesk.report import Formula, Report
 
 _INERTIA_HELP = msg("The share of its velocity that a particle keeps. It falls evenly from the first to the last.")

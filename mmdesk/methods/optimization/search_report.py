@@ -1,106 +1,27 @@
-"""What the genetic algorithm, the particle swarm and simulated annealing share: options, the run and the report."""
+"""The report that the genetic algorithm, the particle swarm and simulated annealing share."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from functools import partial
-from typing import Annotated, Any
+from typing import Any
 
 import numpy as np
 
 from mmdesk.core import optimization as core
-from mmdesk.engine.progress import Progress
-from mmdesk.errors import InputError
 from mmdesk.formula.linear import is_linear
-from mmdesk.i18n import Message, Text, listing, msg, sentences
-from mmdesk.methods import Inputs, fields
-from mmdesk.methods.live import watching
+from mmdesk.i18n import Message, Text, msg, sentences
+from mmdesk.methods import BaseOptions, Inputs, fields
+from mmdesk.methods.optimization.convergence import convergence_chart
 from mmdesk.methods.optimization.landscape import landscape_charts
-from mmdesk.methods.optimization.model_options import StagedOptions
-from mmdesk.methods.optimization.model_report import goal_name, model_report
-from mmdesk.methods.optimization.study import Outcome, Study, solve_stages
-from mmdesk.report import Axis, Block, Chart, Panel, Remark, Report, TableBlock
+from mmdesk.methods.optimization.model_report import model_report
+from mmdesk.methods.optimization.searches import SearchOptions
+from mmdesk.methods.optimization.study import Study
+from mmdesk.report import Block, Remark, Report, TableBlock
 from mmdesk.report.blocks import Remedy
-from mmdesk.report.marks import Line, Mark
 
-MOST_SEARCH_VARIABLES = 10_000
 NOT_PROVED = msg("It is not proved that no better point exists.")
-CONVERGENCE = msg("Convergence: the best feasible value so far")
-BEST_SO_FAR = msg("Best so far")
-GENERATION = msg("Generation")
-ITERATION = msg("Iteration")
-POPULATION = fields.Integer(
-    msg("Population size"), msg("More members explore more widely, and take longer."), at_least=4, at_most=10_000
-)
-GENERATIONS = fields.Integer(
-    msg("Generations"), msg("Raise it if the curve is still improving at the end."), at_least=1, at_most=100_000
-)
-ITERATIONS = fields.Integer(
-    msg("Iterations"), msg("Raise it if the curve is still improving at the end."), at_least=1, at_most=100_000
-)
-_MOST_POPULATION_CELLS = 5_000_000
 
 Setting = tuple[Text, Any]
-
-
-class SearchOptions(StagedOptions):
-    runs: Annotated[
-        int,
-        fields.Integer(
-            msg("Independent runs"),
-            msg("Runs that agree are a sign that the best point has been found."),
-            at_least=1,
-            at_most=100,
-            advanced=True,
-        ),
-    ] = 5
-    polish: Annotated[
-        bool,
-        fields.Flag(
-            msg("Polish the best point"), msg("A local search refines the best point of each run."), advanced=True
-        ),
-    ] = True
-    seed: Annotated[int, fields.SEED] = 0
-
-
-def refuse_unsearchable(problem: core.Problem, members: int) -> None:
-    open_ended = np.flatnonzero(~(problem.high - problem.low < 1e150))
-    if len(open_ended):
-        variables = problem.model.variables
-        text = msg(
-            "A search needs a lower and an upper bound for {names}. Write them as in 0 <= x <= 100, "
-            "or use Nonlinear programming.",
-            names=listing(variables.names[slot] for slot in open_ended),
-        )
-        raise next(each for each in variables.declarations if open_ended[0] in each.slots).name.span.refuse(text)
-    if not core.is_repairable(problem):
-        message = msg(
-            "A search takes at most {limit} equalities. Use Nonlinear programming, or if the model is linear, "
-            "Linear and integer programming.",
-            limit=core.MOST_EQUALITIES,
-        )
-        raise InputError(message, "constraints")
-    widest = max(problem.size, len(problem.is_equality))
-    if problem.size > MOST_SEARCH_VARIABLES or widest * members > _MOST_POPULATION_CELLS:
-        message = msg(
-            "A search takes at most {limit} variables, and {cells} for variables or constraints times members. "
-            "Use a smaller model or population.",
-            limit=MOST_SEARCH_VARIABLES,
-            cells=_MOST_POPULATION_CELLS,
-        )
-        raise InputError(message, "variables")
-
-
-def search_stages(
-    inputs: Inputs,
-    options: SearchOptions,
-    progress: Progress,
-    algorithm: core.Algorithm,
-    step: Message,
-    optima: int = 1,
-) -> Study[core.Search]:
-    plan = core.SearchPlan(options.runs, options.polish, options.seed, optima)
-    return solve_stages(inputs, options, progress, partial(_search, algorithm, plan, step))
 
 
 def search_report(
@@ -121,7 +42,7 @@ def search_report(
     shared: list[Block] = []
     if np.isfinite(history).any():
         histories = [run.history for run in found.runs if run is not found.best_run]
-        shared.append(_convergence(problem, [*histories, found.best_run.history], step, msg("Best run")))
+        shared.append(convergence_chart(problem, [*histories, found.best_run.history], step, msg("Best run")))
     if study.last.answer is not None:
         shared += [_spread(objectives, found, sign), *landscape_charts(problem, found.optima)]
     all_settings = [*settings, *settings_of(options, "runs", "polish", "seed")]
@@ -143,7 +64,7 @@ def search_report(
     )
 
 
-def settings_of(options: Any, *names: str) -> list[Setting]:
+def settings_of(options: BaseOptions, *names: str) -> list[Setting]:
     """Options by their labels, as the form shows them."""
     declared = {option.name: option.field for option in options.declared()}
     settings: list[Setting] = []
@@ -172,48 +93,6 @@ def handling_in_words(problem: core.Problem) -> list[Message]:
     if problem.is_equality.any() and not problem.is_integer.all():
         said.append(msg("Each new point is moved onto the equalities by up to 10 Gauss-Newton steps."))
     return said
-
-
-def _search(
-    algorithm: core.Algorithm,
-    plan: core.SearchPlan,
-    step: Message,
-    problem: core.Problem,
-    progress: Progress,
-    before: Outcome[core.Search] | None,
-) -> Outcome[core.Search]:
-    refuse_unsearchable(problem, algorithm.size)
-    watch = watching(progress, partial(_convergence, problem, step=step, last=msg("This run")))
-    is_alike = before and before.problem.model.variables.names == problem.model.variables.names
-    found = core.run_search(problem, algorithm, plan, watch, before.detail if before and is_alike else None)
-    return Outcome(problem, "best_found" if found.best.is_feasible else "no_feasible_point", found.best.point, found)
-
-
-def _convergence(problem: core.Problem, histories: Sequence[Sequence[float]], step: Message, last: Message) -> Chart:
-    """The last history stands out, under the name `last`."""
-    curves = [problem.signs[0] * np.array(history) for history in histories]
-    marks: list[Mark] = [
-        Line(
-            "other_runs",
-            np.arange(len(curve)),
-            curve,
-            markers=False,
-            dashed=False,
-            tone="muted",
-            label=msg("Other runs"),
-        )
-        for curve in curves[:-1]
-    ]
-    marks.append(Line("best_run", np.arange(len(curves[-1])), curves[-1], markers=False, dashed=False, label=last))
-    height = objective_axis(problem, np.concatenate(curves))
-    return Chart.of("convergence", CONVERGENCE, Panel(marks, Axis(step, whole=True), height))
-
-
-def objective_axis(problem: core.Problem, values: np.ndarray) -> Axis:
-    """Logarithmic where the values fall through many powers of ten."""
-    finite = values[np.isfinite(values)]
-    is_steep = len(finite) > 0 and finite.min() > 0 and finite.max() / 1e3 > finite.min()
-    return Axis(goal_name(problem.model.goals[0]), log=bool(is_steep))
 
 
 def _spread(objectives: np.ndarray, found: core.Search, sign: float) -> TableBlock:

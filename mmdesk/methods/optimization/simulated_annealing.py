@@ -7,14 +7,8 @@ from mmdesk.engine.progress import Progress
 from mmdesk.i18n import Message, msg, sentences
 from mmdesk.methods import Inputs, Method, fields
 from mmdesk.methods.optimization import model_examples
-from mmdesk.methods.optimization.search_report import (
-    ITERATION,
-    ITERATIONS,
-    SearchOptions,
-    search_report,
-    search_stages,
-    settings_of,
-)
+from mmdesk.methods.optimization.search_report import search_report, settings_of
+from mmdesk.methods.optimization.searches import ITERATION, ITERATIONS, SearchOptions, search_stages
 from mmdesk.report import Axis, Block, Chart, Formula, Panel, Report
 from mmdesk.report.marks import Line
 

@@ -91,7 +91,8 @@ class Solution:
             headers[kind] = unique_name(kind[0], [*cells, "value"])
             cells[headers[kind]] = members
         columns = {family.name: [*(headers[kind] for kind in family.key_kinds), "value"] for family in families}
-        return Table.of(cells | {"value": self.point}), [TableParts(inputs.say(VARIABLE), columns)] * bool(families)
+        parts = [TableParts(inputs.say(VARIABLE), columns)] if families else []
+        return Table.of(cells | {"value": self.point}), parts
 
     def columns(self, inputs: Inputs) -> list[Column]:
         """The families that have a member for each row of the table."""

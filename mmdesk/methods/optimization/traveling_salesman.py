@@ -96,11 +96,8 @@ def _map(places: Places, stops: np.ndarray) -> Chart:
     note: Text | None = None
     if places.axes:
         spots = places.rows.matrix(places.axes[:2])
-        note = (
-            msg("“{column}” counts in the distances, but is not drawn.", column=places.axes[2])
-            if places.axes[2:]
-            else None
-        )
+        if len(places.axes) > 2:
+            note = msg("“{column}” counts in the distances, but is not drawn.", column=places.axes[2])
     else:
         spots = core.places_from_distances(places.distances)
         note = msg("A sketch: the places are set out so as to match their distances as well as a plane allows.")

@@ -123,7 +123,7 @@ def test_no_feasible_point_shows_what_is_broken(method):
     broken = next(block for block in report.blocks if block.id == "broken")
 
     assert (report.values["solution"], report.values["run_objectives"]) == (None, [None])
-    assert [broken.columns[0].values[0], broken.columns[-1].values[0]] == ["high", pytest.approx(1)]
+    assert [str(broken.columns[0].values[0]), broken.columns[-1].values[0]] == ["high", pytest.approx(1)]
 
 
 @pytest.mark.parametrize(
