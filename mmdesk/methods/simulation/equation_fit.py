@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -112,16 +113,15 @@ class Fit:
         times = np.union1d(times, [min(last, times[-1])])
         curves = observed.predict(system.points(times, trajectory.at(times), result.estimates))
         fits, residuals = [], []
-        for name, actual, fitted, curve in list(
-            zip(self.model.observed, observed.values, result.fitted, curves, strict=True)
-        )[:_MOST_PANELS]:
+        by_column = zip(self.model.observed, observed.values, result.fitted, curves, strict=True)
+        for name, actual, fitted, curve in islice(by_column, _MOST_PANELS):
             marks: list[Mark] = [
                 Line("fitted", times[times <= last], curve[times <= last], markers=False, label=msg("Fitted curve")),
                 Points("observed", observed.times, actual, label=msg("Observed")),
             ]
             if times[-1] > last:
-                label = msg("Forecast beyond the data")
-                marks.append(Line("forecast", times[times >= last], curve[times >= last], False, True, label=label))
+                later, label = times >= last, msg("Forecast beyond the data")
+                marks.append(Line("forecast", times[later], curve[later], markers=False, dashed=True, label=label))
             fits.append(Panel(marks, Axis(time_name), Axis(name)))
             marks = [Rule("zero", "y", 0, tone="muted"), Points("residual", observed.times, actual - fitted)]
             residuals.append(Panel(marks, Axis(time_name), Axis(msg("Residual of {column}", column=name))))

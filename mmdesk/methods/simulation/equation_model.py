@@ -180,9 +180,8 @@ def _initial(boxes: Boxes, scope: Scope, states: list[str]) -> tuple[Program, li
         read = Program([value]).slots
         if np.any((read > 0) & (read <= len(states))):
             raise formula.span.refuse(msg("An initial value can use parameters, but not the states."))
-        for row, member in enumerate(
-            scope.vocabulary.member_names(name.name, [scope.key(each, frame) for each in indices])
-        ):
+        members = scope.vocabulary.member_names(name.name, [scope.key(each, frame) for each in indices])
+        for row, member in enumerate(members):
             if member not in states:
                 raise name.span.refuse(
                     msg("“{name}” has no equation. The states are {states}.", name=member, states=listing(states))

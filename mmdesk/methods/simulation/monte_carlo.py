@@ -59,7 +59,7 @@ def run(inputs: Inputs, options: RandomOptions, progress: Progress) -> Report:
 
     detailed = [outcomes[place] for place in model.charted]
     blocks: list[Block] = [
-        Reading(sentences(*(each.reading() for each in detailed[:2]))),
+        Reading(sentences(detailed[0].reading(), *(each.findings() for each in detailed[1:2]))),
         *_output_tables(outcomes, options, len(detailed)),
         _input_table(model, laws),
         _typeset(boxes),

@@ -74,7 +74,10 @@ class Simulated:
         }
 
     def reading(self) -> Message:
-        return sentences(None if self.output.is_condition else self._center(), self._chance(), self._driver())
+        return sentences(self.findings(), self._driver())
+
+    def findings(self) -> Message:
+        return sentences(None if self.output.is_condition else self._center(), self._chance())
 
     def blocks(self, *, with_heading: bool) -> list[Block]:
         heading: list[Block] = [
@@ -82,7 +85,7 @@ class Simulated:
             Remark(f"reading:{self.name}", self.reading()),
         ]
         shape = [] if self.output.is_condition else [self._distribution_chart()]
-        return [*heading * with_heading, *shape, self._running_mean_chart(), *self._sensitivity_blocks()]
+        return [*(heading if with_heading else ()), *shape, self._running_mean_chart(), *self._sensitivity_blocks()]
 
     def _center(self) -> Message:
         summary = self.summary
@@ -202,13 +205,17 @@ class Simulated:
             Cells("Spearman ρ", effects.spearman[row]),
         ]
         blocks: list[Block] = [self._tornado(low, high, swings)] if swings.any() else []
-        note: Message | None = msg(
-            "Sobol indices need independent inputs, at most 30, and an output that varies and is always defined."
+        note = msg(
+            "The first two figures are values of {name}, with the other inputs at their medians.", name=self.name
         )
         if not np.isnan(total := effects.sobol_total[row]).any():
             cells += [Cells(_FIRST, effects.sobol_first[row]), Cells(_TOTAL, total)]
             blocks += [self._sobol_chart()] if len(total) > 1 else []
-            note = None
+        else:
+            lack = msg(
+                "Sobol indices need independent inputs, at most 30, and an output that varies and is always defined."
+            )
+            note = sentences(note, lack)
         return [*blocks, TableBlock(f"effects:{self.name}", msg("What drives {name}", name=self.name), cells, note)]
 
     def _tornado(self, low: np.ndarray, high: np.ndarray, swings: np.ndarray) -> Chart:
