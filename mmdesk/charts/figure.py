@@ -96,7 +96,7 @@ def drawing_steps(chart: Chart, style: Style, edits: ChartEdits, dpi: float) -> 
     """
     chosen = settings(THEMES[style.theme], edits)
     with matplotlib.rc_context(chosen):
-        width, height = size_cm(chart, edits)
+        width, height = size_cm(chart, style, edits)
         figure = ThemedFigure(figsize=(width / 2.54, height / 2.54), dpi=dpi, layout="constrained", facecolor="white")
     figure.settings = chosen
     FigureCanvasAgg(figure)  # Its renderer remembers what it has measured.
@@ -110,9 +110,9 @@ def drawing_steps(chart: Chart, style: Style, edits: ChartEdits, dpi: float) -> 
 
 
 def _pens(chart: Chart, style: Style, edits: ChartEdits) -> list[Pen]:
-    width, height = (side * POINTS_PER_CM for side in size_cm(chart, edits))
+    width, height = (side * POINTS_PER_CM for side in size_cm(chart, style, edits))
     rows, columns = grid_shape(chart, edits)
-    plotted = max(height / 2, height - extra_legend_cm(chart, edits) * POINTS_PER_CM)
+    plotted = max(height / 2, height - extra_legend_cm(chart, style, edits) * POINTS_PER_CM)
     return [
         Pen(
             style,

@@ -11,6 +11,8 @@ from mmdesk.charts.thinning import as_numbers, finite_range
 from mmdesk.report.marks import Line, Points
 
 _MOST_NAMES = 150
+_MOST_CROWDED = 25
+"""Among no more points than this, a short name may cover a point rather than be left out."""
 _MOST_AVOIDED = 2_000
 _MARGIN = 0.08
 _GAP = 4.0
@@ -31,10 +33,10 @@ def name_points(axes: Any, mark: Line | Points, name_of: Callable[[int], str], p
     ranges = [finite_range(*(each.x for each in peers)), finite_range(*(each.y for each in peers))]
     if None in ranges:
         return
-    if pen.panel.equal_scale:
-        area[:] = area.min()
     least, greatest = np.array(ranges).T
     scale = area / np.where(greatest > least, greatest - least, 1)
+    if pen.panel.equal_scale:
+        scale[:] = scale.min()
     sample = slice(None, None, sum(len(each.x) for each in peers) // _MOST_AVOIDED + 1)
     avoided = (np.concatenate([_coordinates(each, sample) for each in peers]) - least) * scale
     strokes = np.concatenate([np.empty((0, 2)), *(_along((_coordinates(each) - least) * scale) for each in lines)])
@@ -52,7 +54,7 @@ def name_points(axes: Any, mark: Line | Points, name_of: Callable[[int], str], p
             continue
         covered = {side: _count_under(avoided, centers[side], half) for side in free}
         side = min(free, key=lambda side: (covered[side], _count_under(strokes, centers[side], half)))
-        if covered[side] and (half[0] > 2.5 * em or len(x) > _MOST_NAMES):
+        if covered[side] and (half[0] > 2.5 * em or len(x) > _MOST_CROWDED):
             continue
         pen.named_places.append((centers[side], half))
         across, up = _SIDES[side]

@@ -44,6 +44,8 @@ def frame_radar(axes: Any, pen: Pen) -> None:
     )
     axes.tick_params(axis="x", pad=3)
     axes.tick_params(axis="y", labelsize="x-small", labelcolor="#555555")
+    for label in axes.get_yticklabels():
+        label.set(horizontalalignment="right", verticalalignment="top")  # Inside its ring, and so off the rim.
     axes.spines["polar"].set_color("#b0b0b0")
 
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from mmdesk.charts import labels
-from mmdesk.report import Chart, ChartEdits, Panel
+from mmdesk.report import Chart, ChartEdits, Panel, Style
 from mmdesk.report.marks import Bars, Diagram, HeatMap, Pie, Points3D, Radar, Surface
 from mmdesk.report.style import FULL_WIDTH_CM
 
@@ -19,41 +19,45 @@ def grid_shape(chart: Chart, edits: ChartEdits) -> tuple[int, int]:
     return math.ceil(count / columns), min(columns, count)
 
 
-def size_cm(chart: Chart, edits: ChartEdits) -> tuple[float, float]:
-    width = edits.width_cm or FULL_WIDTH_CM
+def width_cm(edits: ChartEdits) -> float:
+    return edits.width_cm or FULL_WIDTH_CM
+
+
+def size_cm(chart: Chart, style: Style, edits: ChartEdits) -> tuple[float, float]:
+    width = width_cm(edits)
     rows, columns = grid_shape(chart, edits)
     tallest = max(_panel_height(panel, width / columns, rows) for panel in chart.panels)
     if chart.independent:
-        headings = rows * max(_legend_rows([panel], width / columns, edits) for panel in chart.panels) * 0.45
+        headings = rows * max(_legend_rows([panel], width / columns, style, edits) for panel in chart.panels) * 0.45
     else:
         headings = 0.7 * any(mark.label is not None for panel in chart.panels for mark in panel.marks)
     headings += 0.8 * edits.title_inside
-    natural = min(_TALLEST_CM, rows * tallest + headings + extra_legend_cm(chart, edits))
+    natural = min(_TALLEST_CM, rows * tallest + headings + extra_legend_cm(chart, style, edits))
     return width, edits.height_cm or chart.height_cm or round(natural, 1)
 
 
-def extra_legend_cm(chart: Chart, edits: ChartEdits) -> float:
+def extra_legend_cm(chart: Chart, style: Style, edits: ChartEdits) -> float:
     """What a legend above or below the panels takes beyond its first row."""
-    width = edits.width_cm or FULL_WIDTH_CM
+    width = width_cm(edits)
     is_beside_a_pie = [list(map(type, panel.marks)) for panel in chart.panels] == [[Pie]] and width > NARROW_PIE_CM
     if chart.independent or (is_beside_a_pie and edits.legend == "auto"):
         return 0.0
-    return max(0, _legend_rows(chart.panels, width, edits) - 1) * 1.9 * (edits.font_size or 9.5) / POINTS_PER_CM
+    return max(0, _legend_rows(chart.panels, width, style, edits) - 1) * 1.9 * (edits.font_size or 9.5) / POINTS_PER_CM
 
 
-def _legend_rows(panels: Sequence[Panel], width_cm: float, edits: ChartEdits) -> int:
-    names = list({name for panel in panels for name in _legend_names(panel)})
+def _legend_rows(panels: Sequence[Panel], room_cm: float, style: Style, edits: ChartEdits) -> int:
+    names = list({name for panel in panels for name in _legend_names(panel, style)})
     if not names or edits.legend not in ("auto", "top", "bottom"):
         return 0
-    width, em = width_cm * POINTS_PER_CM, edits.font_size or 9.5
+    width, em = room_cm * POINTS_PER_CM, edits.font_size or 9.5
     widest = max(labels.width(name, em) for name in labels.told_apart(names, 0.38 * width, em))
     return math.ceil(len(names) / max(1, int(width / (min(widest, 0.38 * width) + 4 * em))))
 
 
-def _legend_names(panel: Panel) -> list[str]:
+def _legend_names(panel: Panel, style: Style) -> list[str]:
     if any(isinstance(mark, Pie) for mark in panel.marks):
-        return [f"{name} (00.0%)" for name in panel.x.categories or ()]
-    return [str(mark.label) for mark in panel.marks if mark.label is not None]
+        return [f"{style.say(name)} (00.0%)" for name in panel.x.categories or ()]
+    return [style.say(mark.label) for mark in panel.marks if mark.label is not None]
 
 
 def _panel_height(panel: Panel, width: float, rows: int) -> float:

@@ -31,6 +31,7 @@ def settings(theme: Theme, edits: ChartEdits) -> dict[Any, Any]:
         "date.converter": "auto",
         "lines.linewidth": theme.line_width,
         "lines.markersize": 4,
+        "figure.constrained_layout.wspace": 0.06,
         "hatch.linewidth": 0.4,
         "grid.color": "#e0e0e0",
         "grid.linewidth": 0.5,

@@ -21,6 +21,7 @@ _CORNER_LENGTH = 2.0
 """In points: how much of a line is one piece, and the length that takes as long to paint as a corner."""
 _FEW_POINTS = 40
 _BUBBLE_AREAS = (10, 160)
+_FOR_EQUAL_INK = {"s": 0.89, "D": 0.89, "P": 1.19, "h": 1.1, "p": 1.15} | dict.fromkeys("^v<>", 1.25)
 _SHAPES = {"center": ("X", 8.0), "cross": ("x", 4.5), "ring": ("o", 8.5)}
 
 
@@ -148,7 +149,8 @@ def draw_segments(axes: Any, mark: Segments, pen: Pen) -> Iterator[None]:
 def marker_of(mark: Points | Points3D, count: int, pen: Pen) -> tuple[str, float]:
     """Its shape and diameter. The more points a panel holds, the smaller they are."""
     diameter = float(np.interp(np.log10(max(count, 1)), [2, 3, 4.5], [4.8, 3.2, 1.6]))
-    return _SHAPES.get(mark.shape, (pen.look(mark).marker, diameter))
+    marker = pen.look(mark).marker
+    return _SHAPES.get(mark.shape, (marker, diameter * _FOR_EQUAL_INK.get(marker, 1)))
 
 
 def _pieces_of_line(x: np.ndarray, y: np.ndarray, kept: np.ndarray, pen: Pen) -> list[np.ndarray]:

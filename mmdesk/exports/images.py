@@ -28,7 +28,7 @@ _SAVE_OPTIONS: dict[str, dict[str, Any]] = {
 
 
 def picture_bytes(chart: Chart, edits: ChartEdits, settings: Settings) -> bytes:
-    width, height = size_cm(chart, edits)
+    width, height = size_cm(chart, settings.style, edits)
     if width * height * (settings.dpi / 2.54) ** 2 > _MOST_PIXELS:
         raise InputError(msg("{dpi} dpi is too much for a chart of this size. Try 300 or 600.", dpi=settings.dpi))
     buffer = io.BytesIO()

@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Sequence
 from pathlib import Path
 
-from mmdesk.charts.size import size_cm
+from mmdesk.charts.size import width_cm
 from mmdesk.engine.progress import Progress
 from mmdesk.exports.equation_layout import LINE_EMS, EquationLine, equation_lines, width_in_ems
 from mmdesk.exports.images import write_picture
@@ -65,7 +65,7 @@ def _preamble(settings: Settings, body: str) -> str:
 
 
 def _figure(picture: Picture, name: str, style: Style) -> str:
-    width = min(size_cm(picture.chart, picture.edits)[0], TEXT_WIDTH_CM)
+    width = min(width_cm(picture.edits), TEXT_WIDTH_CM)
     lines = [
         r"\begin{figure}[H]",
         r"\centering",

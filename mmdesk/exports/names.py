@@ -14,6 +14,12 @@ def safe_name(title: str, length: int = 60) -> str:
     return f"_{name}" if _RESERVED_ON_WINDOWS.fullmatch(name) else name
 
 
+def safe_file_name(name: str) -> str:
+    """However long the name, it keeps its extension."""
+    stem, dot, extension = name.rpartition(".")
+    return f"{safe_name(stem)}.{safe_name(extension)}" if dot and stem and extension else safe_name(name)
+
+
 def distinct_names(titles: Iterable[str], length: int = 60) -> list[str]:
     """Distinct even where letter case does not count."""
     taken: set[str] = set()

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from mmdesk.exports import step_words
 from mmdesk.exports.documents import export_pages
-from mmdesk.exports.names import safe_name
+from mmdesk.exports.names import safe_file_name
 from mmdesk.exports.script import Script
 from mmdesk.exports.settings import Settings
 from mmdesk.exports.sources import Needs
@@ -114,7 +114,7 @@ def filled_templates(script: Script) -> dict[str, bytes]:
     files: dict[str, bytes] = {}
     for number, step, file in reversed(made):
         if step.id not in built_on:
-            name = safe_name(file.name)
+            name = safe_file_name(file.name)
             files[f"{number}/{name}" if name in files or name in script.raw_files.values() else name] = file.content
     return files
 

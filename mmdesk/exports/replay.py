@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from mmdesk.engine.progress import SILENT
 from mmdesk.exports import images
-from mmdesk.exports.names import safe_name
+from mmdesk.exports.names import safe_file_name, safe_name
 from mmdesk.exports.plain_text import page_text
 from mmdesk.exports.settings import Settings
 from mmdesk.i18n import Language
@@ -64,7 +64,7 @@ class Study:
         (folder / "report.txt").write_text(text, encoding="utf-8-sig")
         (folder / "values.json").write_text(json.dumps(report.values, ensure_ascii=False), encoding="utf-8")
         if made := report.output(MadeFile):
-            (folder / safe_name(made.name)).write_bytes(made.content)
+            (folder / safe_file_name(made.name)).write_bytes(made.content)
 
     def combine(
         self,

@@ -9,7 +9,7 @@ from typing import Any
 from mmdesk.errors import InputError
 from mmdesk.exports import step_words
 from mmdesk.exports.literals import Literals, call, changed_fields, comment, commented_call, paragraph
-from mmdesk.exports.names import safe_name
+from mmdesk.exports.names import safe_file_name, safe_name
 from mmdesk.i18n import Text, listing, msg
 from mmdesk.methods.catalog import find_method
 from mmdesk.methods.links import StepLink, TableLink, links_in
@@ -206,7 +206,7 @@ class _Writer:
 
     def _reference(self, value: Any) -> str | None:
         if isinstance(value, MadeFile):
-            path = f"data/{len(self._script.steps)}/{safe_name(value.name)}"
+            path = f"data/{len(self._script.steps)}/{safe_file_name(value.name)}"
             self._script.side_files[path] = value.content
             return repr(path)
         if isinstance(value, StepLink):

@@ -91,7 +91,7 @@ class _Writer:
         return self.document.add_paragraph(self._say(note or ""), word_styles.NOTE_STYLE)
 
     def _add_picture(self, picture: Picture) -> None:
-        width, height = size_cm(picture.chart, picture.edits)
+        width, height = size_cm(picture.chart, self._settings.style, picture.edits)
         scale = min(1, TEXT_WIDTH_CM / width, _TALLEST_CM / height)
         content = io.BytesIO(picture_bytes(picture.chart, picture.edits, self._settings))
         self.document.add_paragraph(style=word_styles.PICTURE_STYLE).add_run().add_picture(content, Cm(width * scale))

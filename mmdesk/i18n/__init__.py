@@ -1,7 +1,7 @@
 """Messages and their translation: one mechanism for the window, the reports and the errors."""
 
 from mmdesk.i18n.languages import LANGUAGES, Language, current_language, set_language, system_language
-from mmdesk.i18n.messages import Message, Text, listing, msg, render, sentences, tr
+from mmdesk.i18n.messages import Message, Text, listing, msg, optional_sentences, render, sentences, tr
 from mmdesk.i18n.numbers import DEFAULT_DECIMALS, format_number, format_p, format_percent, full_number, without_noise
 
 __all__ = [
@@ -17,6 +17,7 @@ __all__ = [
     "full_number",
     "listing",
     "msg",
+    "optional_sentences",
     "render",
     "sentences",
     "set_language",

@@ -72,6 +72,11 @@ def sentences(*parts: Text | None) -> Message:
     return Message("{parts:sentences}", {"parts": [part for part in parts if part is not None]})
 
 
+def optional_sentences(*parts: Text | None) -> Message | None:
+    """None where there is nothing to say."""
+    return sentences(*parts) if any(parts) else None
+
+
 def render(text: Text, language: Language | None = None, decimals: int = DEFAULT_DECIMALS) -> str:
     return _Printer(language or current_language(), decimals).format_field(text, "")
 

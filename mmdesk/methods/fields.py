@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from numbers import Real
 from typing import Any, Literal
@@ -29,11 +29,14 @@ ANY_KIND: tuple[Kind, ...] = ("number", "date", "text")
 
 
 class When:
-    """Shows a field in the form only while another option has one of these values."""
+    """Holds while an option has one of these values."""
 
     def __init__(self, option: str, *values: Any) -> None:
         self.option = option
         self.values = values
+
+    def __call__(self, options: Mapping[str, Any]) -> bool:
+        return options.get(self.option) in self.values
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +46,8 @@ class Field:
     """One line in plain words."""
     _: KW_ONLY
     advanced: bool = False
-    when: When | None = None
+    when: Callable[[Mapping[str, Any]], bool] | None = None
+    """The field is in the form only while this holds for the options."""
     edited_with: str | None = None
     """Another option whose editor also edits this one."""
 
@@ -67,7 +71,7 @@ class Field:
         return None
 
     def is_shown(self, options: Mapping[str, Any]) -> bool:
-        return self.when is None or options.get(self.when.option) in self.when.values
+        return self.when is None or self.when(options)
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,7 +2,7 @@
 
 import difflib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Annotated, Any, Self
 
@@ -150,7 +150,10 @@ def _declared(model: type[BaseOptions]) -> tuple[Option, ...]:
         default = None if info.is_required() else info.get_default(call_default_factory=True)
         options.append(Option(name, field, default, info.is_required()))
     by, by_columns, *own = options
-    return (*own, by, by_columns) if model.repeated_column() else (*own, by)
+    repeated = next((option for option in own if option.name == model.repeated_column()), None)
+    if repeated is None:
+        return (*own, by)
+    return (*own, by, replace(by_columns, field=replace(by_columns.field, when=repeated.field.is_shown)))
 
 
 def _is_blank(value: Any) -> bool:

@@ -14,6 +14,7 @@ from mmdesk.methods.declaration import Method
 from mmdesk.methods.headline_figures import headline
 from mmdesk.methods.repeats import Outcomes, Run
 from mmdesk.report import Axis, Block, Cells, Chart, Reading, Remark, Report, TableBlock
+from mmdesk.report.by_name import ByName
 from mmdesk.report.marks import Diagram
 from mmdesk.report.outputs import OutputsByRun
 from mmdesk.tables import Column, Table, unique_name
@@ -85,7 +86,7 @@ def _reading(method: Method, outcomes: Outcomes) -> Message:
 def _scalars(data: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
     """Every value that is one number or text, with mappings opened one deep."""
     for key, value in data.items():
-        is_record = is_dataclass(value) and not isinstance(value, Message | Table)
+        is_record = is_dataclass(value) and not isinstance(value, Message | Table | ByName)
         inner = vars(value) if is_record else value if isinstance(value, Mapping) else None
         entries = [(f"{key}.{name}", item) for name, item in inner.items()] if inner else [(key, value)]
         yield from ((name, item) for name, item in entries if isinstance(item, Real | str | np.bool_))

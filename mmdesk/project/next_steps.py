@@ -23,21 +23,21 @@ _WHY: dict[str, Message] = {
     "topsis": msg("Rank the rows"),
     "critic_weight": msg("Compare with weights that allow for overlap"),
     "grey_relation": msg("Check the ranking in another way"),
-    "exponential_smoothing": msg("Compare with exponential smoothing"),
-    "arima": msg("Compare with ARIMA"),
+    "exponential_smoothing": msg("Compare with a smoothed forecast"),
+    "arima": msg("Compare with a time-series model"),
     "gm11": msg("Compare with a grey forecast"),
     "compare_models": msg("Compare several models on the same folds"),
     "decision_tree": msg("Get rules that can be read"),
-    "random_forest": msg("Try a random forest"),
-    "kmeans": msg("Group the rows by K-means"),
+    "random_forest": msg("Try an ensemble"),
+    "kmeans": msg("Group the rows"),
     "hierarchical_clustering": msg("See how the groups nest"),
     "pca": msg("Reduce the columns to a few components"),
     "factor_analysis": msg("Look for factors that can be named"),
     "nonlinear_program": msg("Optimize with the fitted equation"),
     "genetic_algorithm": msg("Check the answer with another solver"),
-    "simulated_annealing": msg("Check the answer by simulated annealing"),
+    "simulated_annealing": msg("Check the answer with another search"),
     "monte_carlo": msg("Simulate the effect of uncertainty"),
-    "fill_template": msg("Fill the organizers' template"),
+    "fill_template": msg("Hand in the answer"),
 }
 # By method, or else by family.
 _AFTER: dict[str, tuple[str, ...]] = {
@@ -71,7 +71,7 @@ _AFTER: dict[str, tuple[str, ...]] = {
     "simulated_annealing": ("genetic_algorithm", "monte_carlo"),
     "genetic_algorithm": ("simulated_annealing", "monte_carlo"),
     "simulation": ("describe", "chart"),
-    "submission": ("describe", "chart"),
+    "submission": ("chart",),
 }
 
 
@@ -89,7 +89,8 @@ def next_steps(step: Step) -> list[Remedy]:
             taken = {*options.get("links", ()), *(step.result.read.names.values() if step.result else ())}
             name = unique_name(link.suggested_name(), taken)
             options["links"] = {**options.get("links", {}), name: StepLink(step.id)}
-        if method is not done:
+        is_seasonal = step.options.get("period") not in (None, 1)
+        if method is not done and not (is_seasonal and method_id == "gm11"):
             found.append(Remedy(msg("{why}: {method}", why=_WHY[method_id], method=method.name), method_id, options))
     return found[:_MOST]
 

@@ -38,6 +38,7 @@ _NAMED_FUNCTIONS = {
 }
 _FENCES = {"abs": (r"\left|", r"\right|"), "floor": (r"\lfloor ", r"\rfloor "), "ceil": (r"\lceil ", r"\rceil ")}
 _BIG_OPERATORS = {"sum": r"\sum", "prod": r"\prod", "min": r"\min", "max": r"\max"}
+_INFINITY = r"{\infty}"
 _MOST_OPERANDS = 24
 _DEEPEST = 8
 
@@ -127,7 +128,9 @@ def statement_latex(statement: Parser) -> str:
 def _interval(node: syntax.Node) -> str:
     """Outside `for`, `in 0..5` means every number between."""
     if isinstance(node, syntax.Range):
-        return rf"\left[{_enumerated((node.first, node.last), 1)}\right]"
+        first, last = formula_latex(node.first, 1), formula_latex(node.last, 1)
+        opening, closing = "(" if first.endswith(_INFINITY) else "[", ")" if last.endswith(_INFINITY) else "]"
+        return rf"\left{opening}{first},\ {last}\right{closing}"
     return formula_latex(node)
 
 
@@ -185,8 +188,7 @@ def _side_by_side(factors: list[syntax.Node], depth: int) -> str:
         if is_signed or (_is_big_operator(factor) and place < len(factors) - 1):
             piece = _in_parentheses(piece)
         if place:
-            are_words = previous.startswith(r"\text") and not piece.startswith(r"\left")
-            are_words = are_words or (piece.startswith(r"\text") and not previous[-1].isdigit())
+            are_words = previous.startswith(r"\text") or (piece.startswith(r"\text") and not previous[-1].isdigit())
             text += r" \cdot " if piece[0] in "0123456789." or are_words else r"\,"
         text, previous = text + piece, piece
     return text + (r" \cdots" if len(factors) > _MOST_OPERANDS else "")

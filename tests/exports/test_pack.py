@@ -15,6 +15,7 @@ from mmdesk.engine.progress import Progress
 from mmdesk.exports import pack
 from mmdesk.exports.anonymity import refuse_names, split_names
 from mmdesk.exports.checking import Checked
+from mmdesk.exports.names import safe_file_name
 from mmdesk.exports.pack import export_code
 from mmdesk.exports.pack_choices import PackChoices
 from mmdesk.exports.pack_contents import filled_templates
@@ -244,3 +245,7 @@ def test_a_raw_file_takes_the_place_of_none_of_the_packs_own(tmp_path, monkeypat
         texts = {name.lower(): archive.read(name) for name in archive.namelist() if name.endswith(".txt")}
     assert len(texts) == 5
     assert texts["files.txt"] == texts["steps.txt"] == paths[0].read_bytes()
+
+
+def test_a_long_file_name_keeps_its_extension():
+    assert safe_file_name("附件" * 50 + ".xlsx") == "附件" * 30 + ".xlsx"

@@ -15,9 +15,11 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 from mmdesk.gui.apology import apologize
 from mmdesk.gui.preferences import Preferences, home
 from mmdesk.gui.results.chart_view import ChartView
+from mmdesk.gui.results.table_view import ThreeLineTable
 from mmdesk.i18n import msg
 from mmdesk.methods.catalog import find_method
 from mmdesk.project.model import SourceTable
+from mmdesk.report import Cells, Style, TableBlock
 from mmdesk.tables import Table
 from tests.support.driver import LEFT, PATIENCE_MS, PLAIN, SHIFT
 
@@ -193,3 +195,11 @@ def test_a_result_leaves_its_form_standing(app, method_id):
     app.run()
 
     assert app.form is form and app.desk.form.run_button.text() == "Rerun"
+
+
+@pytest.mark.parametrize("lines", ["方差\n贡献率", "标准化\n系数", "均值的\n标准误", "RMSE\n（留一法）"])
+def test_a_chinese_header_is_broken_between_words(qtbot, lines):
+    table = ThreeLineTable(TableBlock("t", "t", [Cells(lines.replace("\n", ""), [1])] * 20), Style("zh"))
+    qtbot.addWidget(table)
+
+    assert table.model().headerData(0, Qt.Orientation.Horizontal) == lines

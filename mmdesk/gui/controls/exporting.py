@@ -11,7 +11,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QInputDialog, QWidget
 
 from mmdesk.exports import documents, snippets
-from mmdesk.exports.names import safe_name
+from mmdesk.exports.names import safe_file_name
 from mmdesk.exports.settings import DEFAULT_DPI, Settings
 from mmdesk.gui import dialogs
 from mmdesk.gui.controls.opening import Opening
@@ -84,7 +84,7 @@ class Exporting:
         )
         if folder is None:
             return
-        path = folder / safe_name(made.name)
+        path = folder / safe_file_name(made.name)
         if path.exists():
             folder_name = unique_name(tr("filled"), {each.name for each in folder.iterdir()})
             path = folder / folder_name / path.name

@@ -48,7 +48,6 @@ class OptionsForm(QWidget):
         layout = stack(*basic, self.fold, self._advanced, STRETCH, spacing=10)
         layout.setContentsMargins(14, 4, 14, 8)
         self.setLayout(layout)
-        self.fold.setVisible(bool(advanced))
         self._unfold(False)
 
         filled = model.defaults() | {name: value for name, value in options.items() if value is not None}
@@ -106,6 +105,8 @@ class OptionsForm(QWidget):
             for entry in self.rows.values():
                 entry.editor.follow(everything)
                 entry.frame.setVisible(entry.editor.option.field.is_shown(everything))
+            fields = (entry.editor.option.field for entry in self.rows.values())
+            self.fold.setVisible(any(field.advanced and field.is_shown(everything) for field in fields))
         finally:
             self._is_following = False
         self.clear_errors()

@@ -46,7 +46,7 @@ class ZoomDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle(edits.title or style.say(chart.title))
         room = self.screen().availableSize()
-        width, height = size_cm(chart, edits)
+        width, height = size_cm(chart, style, edits)
         pixels_per_cm = min(room.width() * 0.85 / width, (room.height() - 150) / height)
         self.canvas = Canvas(draw_chart(chart, style, edits, pixels_per_cm * 2.54), self)
         if all(axes.name != "3d" for axes in self.canvas.figure.axes):

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 )
 
 from mmdesk.charts.palette import THEMES, series_color, slots_by_panel
-from mmdesk.charts.size import size_cm
+from mmdesk.charts.size import width_cm
 from mmdesk.errors import InputError
 from mmdesk.gui.results.axis_fields import add_axis_fields
 from mmdesk.gui.results.chart_view import ChartView
@@ -139,7 +139,7 @@ class ChartEditor(QDialog):
     def _show(self, edits: ChartEdits) -> None:
         self.title.setText(edits.title or "")
         self.title_inside.setChecked(edits.title_inside)
-        self.width_cm.setValue(size_cm(self._chart, edits)[0])
+        self.width_cm.setValue(width_cm(edits))
         self.height_cm.setValue(edits.height_cm or 0)
         self.font_size.setValue(edits.font_size or THEMES[self._style.theme].font_size)
         self.typeface.choose(edits.font)

@@ -56,7 +56,7 @@ class ChartView(Deferred):
         canvas.show()
 
     def _fit(self, room: int) -> None:
-        width, height = size_cm(self.chart, self.edits)
+        width, height = size_cm(self.chart, self.report_style, self.edits)
         scale = max(4, int(min(PIXELS_PER_CM, room / width, self._tallest / height)))
         self.setFixedHeight(round(height * scale))
         if scale != self._scale:

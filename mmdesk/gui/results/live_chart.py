@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QLabel, QSizePolicy
 
-from mmdesk.charts.size import size_cm
+from mmdesk.charts.size import width_cm
 from mmdesk.exports.snippets import chart_picture
 from mmdesk.gui.jobs import Job, Lane
 from mmdesk.gui.results.chart_view import PIXELS_PER_CM
@@ -36,7 +36,7 @@ class LiveChart(QLabel):
             self._rest_a_while()
             return
         self._drawn, edits = self.chart, ChartEdits()
-        pixels_per_cm = min(PIXELS_PER_CM, self.width() / size_cm(self.chart, edits)[0]) * self.devicePixelRatio()
+        pixels_per_cm = min(PIXELS_PER_CM, self.width() / width_cm(edits)) * self.devicePixelRatio()
         arguments = (self.chart, edits, self._style, max(_LEAST_DPI, int(pixels_per_cm * 2.54)))
         self._lane.submit(Job(chart_picture, arguments, self._show, self._rest_a_while, key=self._job_key))
 

@@ -1,5 +1,6 @@
 """A report's table, ruled with three lines as in a paper."""
 
+import re
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, Qt
@@ -10,7 +11,7 @@ from mmdesk.gui.sheet.model import Index
 from mmdesk.gui.theme import colors
 from mmdesk.gui.widgets import tip
 from mmdesk.report import Style, TableBlock
-from mmdesk.report.printing import PrintedTable, display_width
+from mmdesk.report.printing import PrintedTable
 
 _VISIBLE_ROWS = 15
 _MEASURED_ROWS = 40
@@ -23,6 +24,8 @@ _DISPLAY, _ALIGNMENT, _TOOL_TIP = (
     role.value for role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.TextAlignmentRole, Qt.ItemDataRole.ToolTipRole)
 )
 _FONT = Qt.ItemDataRole.FontRole.value
+_CHINESE_FIRST_LINES = (".+(?=（)", ".+的(?=..)", "..+(?=..[率误和量度]$)", "....+(?=[一-鿿]{4}$)", ".+(?=[一-鿿]{2}$)")
+"""Chinese has no spaces. Its terms end in words of two characters, or of three with a suffix such as 率."""
 
 
 class PrintedModel(QAbstractTableModel):
@@ -154,6 +157,6 @@ def _on_two_lines(header: str) -> str:
     if spaces := [place for place, character in enumerate(header) if character == " "]:
         cut = min(spaces, key=lambda place: abs(place - middle))
         return f"{header[:cut]}\n{header[cut + 1 :]}"
-    cut = len(header) - 2 * round(len(header) / 4)  # Chinese terms mostly end in words of two characters.
-    is_chinese = len(header) > 4 and display_width(header[cut - 1 : cut + 1]) == 4
-    return f"{header[:cut]}\n{header[cut:]}" if is_chinese else header
+    found = (re.match(first_line, header) for first_line in _CHINESE_FIRST_LINES)
+    first = next(filter(None, found), None) if len(header) > 4 else None
+    return f"{first[0]}\n{header[first.end() :]}" if first else header

@@ -48,10 +48,8 @@ class Directions(fields.Columns):
     """The cost columns. Its editor is the grid of indicators, which also takes the best values and typed weights."""
 
 
-@dataclass(frozen=True, eq=False)
-class WeightingChoice(fields.Choice):
-    def is_shown(self, options: Mapping[str, Any]) -> bool:
-        return not relates_factors(options)
+def _weighs_indicators(options: Mapping[str, Any]) -> bool:
+    return not relates_factors(options)
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,8 +66,11 @@ class NamePairs(fields.ByColumn):
         return cell_text(entry) or ""
 
 
-WEIGHTING = WeightingChoice(
-    msg("Weighting"), msg("Type the weights in the grid, or let the data set them."), WEIGHTINGS
+WEIGHTING = fields.Choice(
+    msg("Weighting"),
+    msg("Type the weights in the grid, or let the data set them."),
+    WEIGHTINGS,
+    when=_weighs_indicators,
 )
 WEIGHTS = IndicatorWeights(
     msg("Weights"),

@@ -8,7 +8,7 @@ import numpy as np
 from mmdesk.core import learning as core
 from mmdesk.engine.progress import Progress
 from mmdesk.errors import InputError
-from mmdesk.i18n import msg, sentences
+from mmdesk.i18n import msg, optional_sentences, sentences
 from mmdesk.methods import Example, Inputs, Method, fields
 from mmdesk.methods.learning import samples, score_blocks
 from mmdesk.methods.learning.options import STANDARDIZE, LearnerOptions
@@ -114,7 +114,7 @@ def _neighbor_tables(study: Study) -> list[TableBlock]:
             if np.bincount(voters.rows).max() == most
             else None,
         )
-        note = sentences(*remarks) if any(remarks) else None
+        note = optional_sentences(*remarks)
         name = "new_neighbors" if forecast is study.new else "neighbors"
         tables.append(TableBlock(name, msg("The neighbors of each predicted row"), cells, note))
     return tables

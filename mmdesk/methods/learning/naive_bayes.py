@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from mmdesk.core import learning as core
 from mmdesk.engine.progress import Progress
 from mmdesk.errors import InputError
-from mmdesk.i18n import Message, msg, sentences
+from mmdesk.i18n import Message, msg, optional_sentences
 from mmdesk.methods import Example, Inputs, Method, fields
 from mmdesk.methods.learning import samples
 from mmdesk.methods.learning.classifier_blocks import CLASS, ROW_COUNT
@@ -125,7 +125,7 @@ def _density_blocks(study: Study) -> list[Block]:
         ]
         panels.append(Panel(lines, Axis(problem.features[index].name), Axis(msg("Density"))))
     cuts = feature_note(len(normals), _MOST_DENSITIES), class_note(classes, _MOST_CLASSES_SHOWN)
-    note = sentences(*cuts) if any(cuts) else None
+    note = optional_sentences(*cuts)
     return [
         TableBlock("normals", msg("Mean ± standard deviation in each class"), cells),
         Chart("densities", msg("The normal density of each class"), panels, note=note),

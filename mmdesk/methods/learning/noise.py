@@ -22,17 +22,8 @@ class NoiseLevels(fields.Numbers):
     """Edited with a tick that fills in the usual levels."""
 
 
-class _OfNoiseTest(fields.Field):
-    def is_shown(self, options: Mapping[str, Any]) -> bool:
-        return bool(options.get("noise_levels"))
-
-
-class _Runs(_OfNoiseTest, fields.Integer):
-    pass
-
-
-class _Reach(_OfNoiseTest, fields.Choice):
-    pass
+def _tests_noise(options: Mapping[str, Any]) -> bool:
+    return bool(options.get("noise_levels"))
 
 
 class NoiseOptions(BaseOptions):
@@ -48,21 +39,23 @@ class NoiseOptions(BaseOptions):
     ] = ()
     noise_runs: Annotated[
         int,
-        _Runs(
+        fields.Integer(
             msg("Runs at each noise level"),
             msg("More runs give steadier shares."),
             at_least=1,
             at_most=10_000,
             advanced=True,
+            when=_tests_noise,
         ),
     ] = 50
     noise_scale: Annotated[
         Literal["value", "std"],
-        _Reach(
+        fields.Choice(
             msg("Noise is a share of"),
             msg("Choose the standard deviation for columns with many zeros or an arbitrary zero point."),
             {"value": msg("Each value"), "std": msg("The column's standard deviation")},
             advanced=True,
+            when=_tests_noise,
         ),
     ] = "value"
 

@@ -51,14 +51,12 @@ def _scheme(validation: Scheme | None, time: str | None) -> Scheme:
     return validation or ("time" if time else "kfold")
 
 
-class _Folds(fields.Integer):
-    def is_shown(self, options: Mapping[str, Any]) -> bool:
-        return _scheme(options.get("validation"), options.get("time")) == "kfold"
+def _uses_folds(options: Mapping[str, Any]) -> bool:
+    return _scheme(options.get("validation"), options.get("time")) == "kfold"
 
 
-class _TestShare(fields.Number):
-    def is_shown(self, options: Mapping[str, Any]) -> bool:
-        return _scheme(options.get("validation"), options.get("time")) in ("holdout", "time")
+def _holds_a_share_back(options: Mapping[str, Any]) -> bool:
+    return _scheme(options.get("validation"), options.get("time")) in ("holdout", "time")
 
 
 def target_field(role: fields.Role | None = None) -> TargetColumn:
@@ -123,22 +121,24 @@ class SharedOptions(BaseOptions):
     ] = ()
     folds: Annotated[
         int,
-        _Folds(
+        fields.Integer(
             msg("Folds"),
             msg("Each part is tested once, by a model trained on the others."),
             at_least=2,
             at_most=100,
             advanced=True,
+            when=_uses_folds,
         ),
     ] = 5
     test_share: Annotated[
         float,
-        _TestShare(
+        fields.Number(
             msg("Share to test"),
             msg("0.3 trains on 70% of the rows and tests on 30%."),
             above=0,
             below=1,
             advanced=True,
+            when=_holds_a_share_back,
         ),
     ] = 0.3
     time: Annotated[

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from mmdesk.i18n import Message, listing, msg, sentences
+from mmdesk.i18n import Message, listing, msg, optional_sentences, sentences
 from mmdesk.methods.learning.study import Forecast, Study
 from mmdesk.report import Axis, Block, Cells, Chart, Panel, TableBlock
 from mmdesk.report.marks import Band, Line, Mark, Ranges
@@ -65,7 +65,7 @@ def reading(study: Study) -> Message | None:
     )
     many = msg("{count} new rows were predicted.", count=count)
     parts = [many if count > 4 else few, caveat if study.intervals else None]
-    return sentences(*parts) if any(parts) else None
+    return optional_sentences(*parts)
 
 
 def interval_note(study: Study) -> Message | None:

@@ -7,7 +7,7 @@ import numpy as np
 from mmdesk.core import multivariate as core
 from mmdesk.engine.progress import Progress
 from mmdesk.errors import InputError
-from mmdesk.i18n import Message, msg, sentences
+from mmdesk.i18n import Message, msg, optional_sentences, sentences
 from mmdesk.methods import BaseOptions, Example, Inputs, Method, RowNames, fields
 from mmdesk.methods.multivariate import presenting, reduction
 from mmdesk.methods.multivariate.samples import DAILY_LOADS
@@ -188,7 +188,7 @@ def _heat_maps(
         msg("The first two are shown less the column means.") if offsets.any() else None,
         msg("{count} evenly spaced rows are shown.", count=len(shown)) if len(shown) < len(matrix) else None,
     ]
-    note = sentences(*notes) if any(notes) else None
+    note = optional_sentences(*notes)
     return Chart("heat_maps", msg("The matrix and its approximation, on one scale"), panels, height_cm=8, note=note)
 
 

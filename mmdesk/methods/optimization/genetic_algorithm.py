@@ -33,9 +33,8 @@ MUTATIONS = {"polynomial": msg("Polynomial", "mutation"), "gaussian": msg("Gauss
 _LARGEST_NICHED_POPULATION = 2_000
 
 
-class _RealMutation(fields.Choice):
-    def is_shown(self, options: Mapping[str, Any]) -> bool:
-        return super().is_shown(options) and options.get("encoding") != "binary"
+def _mutates_numbers(options: Mapping[str, Any]) -> bool:
+    return CLASSIC(options) and options.get("encoding") != "binary"
 
 
 class Options(SearchOptions):
@@ -89,7 +88,7 @@ class Options(SearchOptions):
     ] = 0.9
     mutation: Annotated[
         Literal["polynomial", "gaussian"],
-        _RealMutation(MUTATION, msg("For real-integer encoding. Bits are flipped."), MUTATIONS, when=CLASSIC),
+        fields.Choice(MUTATION, msg("For real-integer encoding. Bits are flipped."), MUTATIONS, when=_mutates_numbers),
     ] = "polynomial"
     mutation_rate: Annotated[
         float | None,

@@ -14,7 +14,6 @@ from mmdesk.i18n import Message, msg, sentences
 from mmdesk.methods import Inputs, Method, fields
 from mmdesk.methods.live import watching
 from mmdesk.methods.optimization import model_examples
-from mmdesk.methods.optimization.by_name import ByName
 from mmdesk.methods.optimization.feasible_region import region_charts
 from mmdesk.methods.optimization.model_options import StagedOptions
 from mmdesk.methods.optimization.model_report import (
@@ -28,6 +27,7 @@ from mmdesk.methods.optimization.solution import VARIABLE
 from mmdesk.methods.optimization.study import Outcome, constraints_in_words, solve_stages
 from mmdesk.report import Axis, Block, Cells, Chart, Panel, Report, TableBlock
 from mmdesk.report.blocks import Remedy
+from mmdesk.report.by_name import ByName
 from mmdesk.report.marks import Line
 
 _PRICES_READ_ALOUD = 3

@@ -12,7 +12,6 @@ from mmdesk.errors import InputError
 from mmdesk.i18n import Message, msg, sentences
 from mmdesk.methods import Example, Inputs, Method, fields
 from mmdesk.methods.cell_fields import CellName
-from mmdesk.methods.optimization.by_name import ByName
 from mmdesk.methods.optimization.network_input import (
     EDGE_OPTIONS,
     END,
@@ -27,6 +26,7 @@ from mmdesk.methods.optimization.network_input import (
 )
 from mmdesk.methods.optimization.route_samples import ROADS
 from mmdesk.report import Axis, Block, Cells, Chart, Formula, Panel, Reading, Report, TableBlock
+from mmdesk.report.by_name import ByName
 from mmdesk.report.marks import HeatMap
 from mmdesk.report.named_matrix import NamedMatrix
 from mmdesk.tables import Table, unique_name

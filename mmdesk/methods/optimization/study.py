@@ -20,9 +20,9 @@ from mmdesk.methods.formula_field import Boxes
 from mmdesk.methods.linked_plans import solved_plan
 from mmdesk.methods.linked_scope import warn_of_extrapolation
 from mmdesk.methods.live import warn_if_stopped
-from mmdesk.methods.optimization.by_name import ByName
 from mmdesk.methods.optimization.model_options import MODEL_BOXES, StagedOptions, Stages, model_of, read_stages
 from mmdesk.report import Output
+from mmdesk.report.by_name import ByName
 
 Detail = TypeVar("Detail")
 ANSWERED = ("optimal", "best_found")

@@ -40,10 +40,8 @@ class Cuts(fields.Numbers):
         return cuts
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class BinCount(fields.Integer):
-    def is_shown(self, options: Mapping[str, Any]) -> bool:
-        return (options.get("method") or ("custom" if options.get("cuts") else None)) != "custom"
+def _finds_its_own_cuts(options: Mapping[str, Any]) -> bool:
+    return (options.get("method") or ("custom" if options.get("cuts") else None)) != "custom"
 
 
 class Options(StepOptions):
@@ -58,11 +56,12 @@ class Options(StepOptions):
     ] = None
     bins: Annotated[
         int,
-        BinCount(
+        fields.Integer(
             msg("Number of bins"),
             msg("Fewer are made where many values are equal."),
             at_least=2,
             at_most=MAX_BINS,
+            when=_finds_its_own_cuts,
         ),
     ] = 5
     cuts: Annotated[

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mmdesk.core import preparation as core
-from mmdesk.i18n import msg, sentences
+from mmdesk.i18n import msg, optional_sentences
 from mmdesk.methods.preparation.columns import MOST_PANELS, chart_by_column
 from mmdesk.methods.tables.steps import COLUMN, DAY, LISTED_ROWS, first_of
 from mmdesk.report import Axis, Block, Cells, Chart, Formula, Panel, TableBlock
@@ -118,4 +118,4 @@ def _pieces(place: int, curve: Curve, scale: Scale, method: str) -> TableBlock:
     ]
     notes = [first_of(count, len(curve.x) - 1), None if scale.origin is None else msg("x counts days.")]
     title = msg("Coefficients of each piece of “{column}”", column=curve.name)
-    return TableBlock(f"pieces_{place + 1}", title, columns, sentences(*notes) if any(notes) else None)
+    return TableBlock(f"pieces_{place + 1}", title, columns, optional_sentences(*notes))

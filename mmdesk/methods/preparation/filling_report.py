@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from mmdesk.core import statistics, tables
-from mmdesk.i18n import Message, listing, msg, sentences
+from mmdesk.i18n import Message, listing, msg, optional_sentences, sentences
 from mmdesk.methods.preparation.columns import (
     AFTER,
     BEFORE,
@@ -220,7 +220,7 @@ def _series_chart(changed: Sequence[Filling], series: Series) -> list[Chart]:
             )
         )
     panels = [_series_panel(each, series, members) for each in shown]
-    note = sentences(*notes) if any(notes) else None
+    note = optional_sentences(*notes)
     return [Chart("series", msg("The series with its filled values"), panels, 1, share_x=True, note=note)]
 
 

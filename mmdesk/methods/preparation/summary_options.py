@@ -28,10 +28,8 @@ class GroupColumns(fields.Columns):
         return super().suggest(free)[:1]
 
 
-@dataclass(frozen=True, eq=False)
-class PeriodLength(fields.Choice):
-    def is_shown(self, options: Mapping[str, Any]) -> bool:
-        return bool(options.get("time"))
+def _has_time(options: Mapping[str, Any]) -> bool:
+    return bool(options.get("time"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +64,12 @@ class SummaryOptions(StepOptions):
     ] = None
     time_unit: Annotated[
         Unit,
-        PeriodLength(msg("Length of a period"), msg("Weeks begin on Monday, and are numbered as in ISO 8601."), UNITS),
+        fields.Choice(
+            msg("Length of a period"),
+            msg("Weeks begin on Monday, and are numbered as in ISO 8601."),
+            UNITS,
+            when=_has_time,
+        ),
     ] = "month"
     columns: Annotated[
         Sequence[str],

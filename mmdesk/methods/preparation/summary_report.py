@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from mmdesk.i18n import Message, Text, listing, msg, sentences
+from mmdesk.i18n import Message, Text, listing, msg, optional_sentences, sentences
 from mmdesk.methods.preparation.periods import period_starts
 from mmdesk.methods.preparation.summary_plan import STATISTICS
 from mmdesk.methods.preparation.summary_table import Measure, Summary
@@ -110,7 +110,7 @@ def _table(summary: Summary) -> TableBlock:
         first_of(len(rows), len(summary.series)),
         columns_shown(_TABLE_COLUMNS, len(figures)),
     ]
-    note = sentences(*notes) if any(notes) else None
+    note = optional_sentences(*notes)
     return TableBlock("summary", msg("Summary by group"), columns, note, strong_rows=[len(rows)] * has_total)
 
 

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -18,9 +19,8 @@ from mmdesk.report import Report
 from mmdesk.report.blocks import Remedy
 
 
-class InteractionFlag(fields.Flag):
-    def is_shown(self, options: Any) -> bool:
-        return bool(options.get("second_group")) and options.get("layout") != "wide"
+def _has_two_factors(options: Mapping[str, Any]) -> bool:
+    return bool(options.get("second_group")) and options.get("layout") != "wide"
 
 
 class Options(BaseOptions):
@@ -30,14 +30,19 @@ class Options(BaseOptions):
     columns: Annotated[list[str] | None, designs.SAMPLES] = None
     second_group: Annotated[
         str | None,
-        designs.GroupColumn(
-            msg("Second grouping column"), msg("Choose one for a two-way analysis."), kinds=fields.ANY_KIND
+        fields.Column(
+            msg("Second grouping column"),
+            msg("Choose one for a two-way analysis."),
+            kinds=fields.ANY_KIND,
+            when=designs.is_grouped,
         ),
     ] = None
     interaction: Annotated[
         bool,
-        InteractionFlag(
-            msg("Include the interaction"), msg("Tests whether one factor's effect depends on the other factor.")
+        fields.Flag(
+            msg("Include the interaction"),
+            msg("Tests whether one factor's effect depends on the other factor."),
+            when=_has_two_factors,
         ),
     ] = True
     post_hoc: Annotated[

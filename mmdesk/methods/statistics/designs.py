@@ -34,14 +34,12 @@ class ValueColumn(fields.Column):
         return super().suggest(sorted(free, key=roles.is_category))
 
 
-class GroupColumn(fields.Column):
-    def is_shown(self, options: Mapping[str, Any]) -> bool:
-        return _arrangement(options) == "long"
+def is_grouped(options: Mapping[str, Any]) -> bool:
+    return _arrangement(options) == "long"
 
 
-class SampleColumns(fields.Columns):
-    def is_shown(self, options: Mapping[str, Any]) -> bool:
-        return _arrangement(options) in ("wide", "paired")
+def _has_a_column_for_each_sample(options: Mapping[str, Any]) -> bool:
+    return _arrangement(options) in ("wide", "paired")
 
 
 def layout_field(when: fields.When | None = None) -> fields.Choice:
@@ -54,11 +52,17 @@ def layout_field(when: fields.When | None = None) -> fields.Choice:
 
 
 VALUES = ValueColumn(msg("Values to test"), msg("The column of measurements."), role="measure")
-GROUP = GroupColumn(
-    msg("Grouping column"), msg("It says which group each row belongs to."), kinds=fields.ANY_KIND, role="category"
+GROUP = fields.Column(
+    msg("Grouping column"),
+    msg("It says which group each row belongs to."),
+    kinds=fields.ANY_KIND,
+    role="category",
+    when=is_grouped,
 )
-SAMPLES = SampleColumns(
-    msg("Columns to compare"), msg("One sample in each. Differences are the first ticked minus the second.")
+SAMPLES = fields.Columns(
+    msg("Columns to compare"),
+    msg("One sample in each. Differences are the first ticked minus the second."),
+    when=_has_a_column_for_each_sample,
 )
 
 

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from mmdesk.core import tables as core
 from mmdesk.engine.progress import Progress
 from mmdesk.errors import InputError
-from mmdesk.i18n import Text, listing, msg, sentences
+from mmdesk.i18n import Text, listing, msg, optional_sentences
 from mmdesk.methods import Example, Inputs, Method, fields
 from mmdesk.methods.tables.cell_fields import Replacements, places_among, read_as
 from mmdesk.methods.tables.samples import MEDALS
@@ -185,7 +185,7 @@ def _changes_table(results: dict[str, Recoded]) -> list[TableBlock]:
         msg("A dot stands for a space or an invisible character.") if has_dots else None,
         first_of(len(lines), sum(len(result.changes) for result in results.values())),
     ]
-    return [TableBlock("changes", msg("Old and new values"), columns, sentences(*notes) if any(notes) else None)]
+    return [TableBlock("changes", msg("Old and new values"), columns, optional_sentences(*notes))]
 
 
 def visible(text: str) -> str:

@@ -1,6 +1,7 @@
 """A value for each variable, constraint or node, among a report's values."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -8,19 +9,19 @@ import numpy as np
 import pyarrow as pa
 
 
+@dataclass(frozen=True, eq=False)
 class ByName(Mapping[str, Any]):
     """Two arrays until it is read: a dict of 100,000 entries would stall the window as it arrives."""
 
-    def __init__(self, names: pa.Array, cells: np.ndarray | pa.Array) -> None:
-        self._names = names
-        self._cells = cells
+    names: pa.Array
+    cells: np.ndarray | pa.Array
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return ByName, (self._names, self._cells)
+        return ByName, (self.names, self.cells)
 
     @cached_property
     def _entries(self) -> dict[str, Any]:
-        return dict(zip(self._names.to_pylist(), self._cells.tolist(), strict=True))
+        return dict(zip(self.names.to_pylist(), self.cells.tolist(), strict=True))
 
     def __getitem__(self, name: str) -> Any:
         return self._entries[name]
