@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+_PLAIN_TYPES = frozenset({int, float, str})
+
 
 @dataclass(frozen=True)
 class StepLink:
@@ -18,15 +20,22 @@ class TableLink:
 def links_in(value: Any) -> Iterator[StepLink | TableLink]:
     if isinstance(value, StepLink | TableLink):
         yield value
-    elif isinstance(value, Mapping | list | tuple):
+    elif isinstance(value, Mapping | list | tuple) and not _is_plain_row(value):
         for item in value.values() if isinstance(value, Mapping) else value:
             yield from links_in(item)
 
 
 def substituted(value: Any, substitute: Callable[[Any], Any]) -> Any:
-    """A copy of nested options with `substitute` applied to every key and leaf."""
+    """A copy of nested options with `substitute` applied to every key and leaf, but for rows of plain cells."""
+    if _is_plain_row(value):
+        return list(value)
     if isinstance(value, Mapping):
         return {substitute(key): substituted(item, substitute) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [substituted(item, substitute) for item in value]
     return substitute(value)
+
+
+def _is_plain_row(value: Any) -> bool:
+    """Typed matrices are the bulk of large options, and hold no links."""
+    return type(value) is list and _PLAIN_TYPES.issuperset(map(type, value))

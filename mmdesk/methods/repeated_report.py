@@ -17,6 +17,7 @@ from mmdesk.report import Axis, Block, Cells, Chart, Reading, Remark, Report, Ta
 from mmdesk.report.by_name import ByName
 from mmdesk.report.marks import Diagram
 from mmdesk.report.outputs import OutputsByRun
+from mmdesk.report.packed_values import PackedValues
 from mmdesk.tables import Column, Table, unique_name
 from mmdesk.tables.kinds import as_text
 from mmdesk.tables.snapshot import as_cells
@@ -86,7 +87,7 @@ def _reading(method: Method, outcomes: Outcomes) -> Message:
 def _scalars(data: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
     """Every value that is one number or text, with mappings opened one deep."""
     for key, value in data.items():
-        is_record = is_dataclass(value) and not isinstance(value, Message | Table | ByName)
+        is_record = is_dataclass(value) and not isinstance(value, Message | Table | ByName | PackedValues)
         inner = vars(value) if is_record else value if isinstance(value, Mapping) else None
         entries = [(f"{key}.{name}", item) for name, item in inner.items()] if inner else [(key, value)]
         yield from ((name, item) for name, item in entries if isinstance(item, Real | str | np.bool_))

@@ -203,3 +203,22 @@ def test_a_chinese_header_is_broken_between_words(qtbot, lines):
     qtbot.addWidget(table)
 
     assert table.model().headerData(0, Qt.Orientation.Horizontal) == lines
+
+
+def test_a_very_long_report_is_read_to_its_end_by_scrolling(app, tmp_path):
+    rows = "".join(f"shop {shop},{shop + day * day}\n" for shop in range(30) for day in range(5))
+    (tmp_path / "sales.csv").write_text(f"shop,sold\n{rows}")
+    app.drop(tmp_path / "sales.csv")
+    app.choose_method("describe")
+    app.form.editor("by").chooser.choose("shop")
+    app.run()
+    page = app.desk.results.main.page_view
+    app.qtbot.waitUntil(lambda: page.is_built)
+    assert "Next steps" not in app.visible_text(page)
+
+    def has_reached_the_end():
+        app.qtbot.keyClick(page, Qt.Key.Key_PageDown)
+        assert "Next steps" in app.visible_text(page)
+
+    app.qtbot.waitUntil(has_reached_the_end, timeout=30_000)
+    assert page.findChildren(ThreeLineTable)[-1].accessibleName().startswith("shop 29: ")

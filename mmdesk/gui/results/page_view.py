@@ -24,6 +24,8 @@ from mmdesk.report import Block, Caution, Chart, Formula, Reading, Remark, Style
 from mmdesk.report.blocks import Remedy
 
 _WIDEST_PAGE = 900
+_BLOCKS_AT_A_TIME = 40
+"""Each block lays out the whole page again, so a very long report grows only as it is scrolled."""
 
 
 class PageView(QScrollArea):
@@ -46,11 +48,14 @@ class PageView(QScrollArea):
         sheet.setMaximumWidth(_WIDEST_PAGE)
         self.setWidget(holder(row(sheet), "paper"))
         self._unbuilt = [block for block in page.blocks if not isinstance(block, Reading)]
+        self._blocks_due = _BLOCKS_AT_A_TIME
+        self.verticalScrollBar().valueChanged.connect(self._grow_near_the_end)
         self._build_next()
 
     @property
     def is_built(self) -> bool:
-        return not self._unbuilt
+        """As far as it has been scrolled."""
+        return not (self._unbuilt and self._blocks_due)
 
     def follow(self, page: Page) -> None:
         """The same blocks, with the user's latest chart edits."""
@@ -65,9 +70,20 @@ class PageView(QScrollArea):
         """A report is built a block at a time, so that its reading shows at once."""
         if self._unbuilt:
             self._body.insertWidget(self._body.count() - 1, self._block(self._unbuilt.pop(0)))
-        if self._unbuilt:
+            self._blocks_due -= 1
+        if not self.is_built:
             soon(self, self._build_next)
-        elif (step := self._session.project.steps.get(self._item_id)) and (onward := next_steps(step)):
+        elif not self._unbuilt:
+            self._offer_next_steps()
+
+    def _grow_near_the_end(self, scrolled: int) -> None:
+        is_near = self.verticalScrollBar().maximum() - scrolled < 2 * self.height()
+        if is_near and self._unbuilt and not self._blocks_due:
+            self._blocks_due = _BLOCKS_AT_A_TIME
+            self._build_next()
+
+    def _offer_next_steps(self) -> None:
+        if (step := self._session.project.steps.get(self._item_id)) and (onward := next_steps(step)):
             self._body.insertLayout(
                 self._body.count() - 1, stack(label(tr("Next steps"), "caption"), *self._links(onward), spacing=0)
             )

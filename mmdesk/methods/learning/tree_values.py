@@ -2,41 +2,17 @@
 
 from __future__ import annotations
 
-import json
-from collections.abc import ItemsView, Iterator, Mapping
 from typing import Any
 
 from mmdesk.core import learning as core
 from mmdesk.methods.learning.equations import coefficient_values
 from mmdesk.methods.learning.problem import Problem
-
-
-class PackedTree(Mapping[str, Any]):
-    """The root's values, kept as one text until they are read. A dict for each node would stall the window."""
-
-    def __init__(self, root: Mapping[str, Any]) -> None:
-        self._json = json.dumps(root, ensure_ascii=False)
-
-    def items(self) -> ItemsView[str, Any]:
-        """Unpacks once, where `Mapping` would for each key."""
-        return self._unpacked().items()
-
-    def __getitem__(self, key: str) -> Any:
-        return self._unpacked()[key]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._unpacked())
-
-    def __len__(self) -> int:
-        return len(self._unpacked())
-
-    def _unpacked(self) -> dict[str, Any]:
-        return json.loads(self._json)
+from mmdesk.report.packed_values import PackedValues
 
 
 def tree_values(problem: Problem, root: core.TreeNode) -> dict[str, Any]:
     return {
-        "tree": PackedTree(_node_values(problem, root)),
+        "tree": PackedValues.of(_node_values(problem, root)),
         "leaves": sum(1 for _ in root.paths()),
         "depth": root.depth,
     }
