@@ -2,6 +2,7 @@
 
 import gc
 import importlib
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -32,12 +33,15 @@ from mmdesk.i18n import msg, set_language
 from mmdesk.methods.catalog import all_methods
 
 _WARM_UP_MS = 100
+_TURN_SECONDS = 0.0005
+"""The window waits this long for a busy worker to give up the interpreter lock, dozens of times a frame."""
 
 
 class Workbench(QObject):
     def __init__(self, frame: Frame, preferences: Preferences) -> None:
         super().__init__(frame)
         load_translations()
+        sys.setswitchinterval(_TURN_SECONDS)
         self.frame = frame
         self.session = session = Session(preferences, self)
         saving = Saving(session, frame)

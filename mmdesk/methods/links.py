@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 _PLAIN_TYPES = frozenset({int, float, str})
@@ -20,15 +21,15 @@ class TableLink:
 def links_in(value: Any) -> Iterator[StepLink | TableLink]:
     if isinstance(value, StepLink | TableLink):
         yield value
-    elif isinstance(value, Mapping | list | tuple) and not _is_plain_row(value):
+    elif isinstance(value, Mapping | list | tuple) and not _is_plain_matrix(value):
         for item in value.values() if isinstance(value, Mapping) else value:
             yield from links_in(item)
 
 
 def substituted(value: Any, substitute: Callable[[Any], Any]) -> Any:
-    """A copy of nested options with `substitute` applied to every key and leaf, but for rows of plain cells."""
-    if _is_plain_row(value):
-        return list(value)
+    """A copy of nested options with `substitute` applied to every key and leaf, but for the cells of typed matrices."""
+    if _is_plain_matrix(value):
+        return list(map(list, value))
     if isinstance(value, Mapping):
         return {substitute(key): substituted(item, substitute) for key, item in value.items()}
     if isinstance(value, list | tuple):
@@ -36,6 +37,7 @@ def substituted(value: Any, substitute: Callable[[Any], Any]) -> Any:
     return substitute(value)
 
 
-def _is_plain_row(value: Any) -> bool:
+def _is_plain_matrix(value: Any) -> bool:
     """Typed matrices are the bulk of large options, and hold no links."""
-    return type(value) is list and _PLAIN_TYPES.issuperset(map(type, value))
+    is_rows = type(value) is list and set(map(type, value)) == {list}
+    return is_rows and _PLAIN_TYPES.issuperset(map(type, chain.from_iterable(value)))

@@ -44,7 +44,7 @@ def plan_run(project: Project, step: Step) -> Plan:
     if table is not None and (whole := view(project, step.table_id)):
         for name in find_method(step.method_id).columns_read(step.options, whole):
             whole[name]  # Refuses a deleted column while all the others can still be listed.
-    options = substituted(step.options, lambda value: _resolved(project, value))
+    options = substituted(step.options, lambda value: _resolved(project, value)) if step.links else step.options
     return Plan(step, freshness.snapshot(project, step), Request(step.method_id, table, options, step.language))
 
 

@@ -95,6 +95,7 @@ class StepPreview(QWidget):
         self._unfold(True)
         self.hide()
         session.changed.connect(self._timer.start)
+        session.runs.state_changed.connect(self._timer.start)
         self.destroyed.connect(lambda: session.files.drop(StepPreview))
 
     def watch(self, method: Method, form: OptionsForm, on_other_columns: Callable[[], Any]) -> None:
@@ -142,7 +143,8 @@ class StepPreview(QWidget):
         self.pair.setEnabled(False)
 
     def _request(self) -> None:
-        if self._method is None:
+        # A preview is a whole run, and would compete with the one that the user is waiting for.
+        if self._method is None or self._session.runs.current:
             return
         step = self._step_on_show()
         if head := unopened_table(self._method, step.options):

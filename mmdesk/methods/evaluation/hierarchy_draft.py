@@ -60,10 +60,11 @@ class HierarchyDraft:
 
     def under(self, name: str) -> Iterator[str]:
         """The name and everything below it, each once."""
-        found = [name]
+        found, seen = [name], {name}
         for parent in found:
             yield parent
-            found += [item for item in self.children.get(parent, ()) if item not in found]
+            found += [item for item in self.children.get(parent, ()) if item not in seen]
+            seen.update(self.children.get(parent, ()))
 
     def judge(self, parent: str, expert: str, row: str, column: str, text: str) -> None:
         sheet = self.experts(parent)[expert]

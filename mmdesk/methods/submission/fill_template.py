@@ -7,6 +7,7 @@ from mmdesk.methods.submission.placement import Placement, place_results
 from mmdesk.methods.submission.template_options import Options
 from mmdesk.report import Cells, Reading, Report, TableBlock
 from mmdesk.report.files import MadeFile
+from mmdesk.report.packed_values import PackedValues
 from mmdesk.tables.template import address, fill_workbook, has_formulas, open_template
 
 
@@ -46,7 +47,7 @@ def run(inputs: Inputs, options: Options, progress: Progress) -> Report:
         sheet: {address(place): value for place, value in values.items()} for sheet, values in placement.cells.items()
     }
     return Report(
-        {"written": written, "cells": cells},
+        {"written": written, "cells": PackedValues.of(cells)},
         [Reading(reading), _cell_table(placement)],
         outputs=[MadeFile(template.name, filled)],
     )

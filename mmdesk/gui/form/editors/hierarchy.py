@@ -28,6 +28,9 @@ _TREE_ROWS = 7
 class HierarchyEditor(Editor):
     def __init__(self, option: Option, context: Context) -> None:
         super().__init__(option, context)
+        # The form reads its editors many times for one run, and a large hierarchy is slow to spell out.
+        self._matrices: list[dict[str, Any]] | None = None
+        self.changed.connect(self._forget_matrices)
         self._draft = HierarchyDraft(tr("Goal"))
         self._nodes: dict[tuple[str, ...], QTreeWidgetItem] = {}
         self._unfinished: list[str] = []
@@ -71,10 +74,16 @@ class HierarchyEditor(Editor):
         return tree
 
     def value(self) -> list[dict[str, Any]] | None:
-        return self._draft.matrices() or None
+        if self._matrices is None:
+            self._matrices = self._draft.matrices()
+        return self._matrices or None
+
+    def _forget_matrices(self) -> None:
+        self._matrices = None
 
     def set_value(self, value: Any) -> None:
         self._draft = HierarchyDraft.of(value or (), tr("Goal"))
+        self._forget_matrices()
         self._show_tree((self._draft.top,))
 
     def follow(self, options: Mapping[str, Any]) -> None:
