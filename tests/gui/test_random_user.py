@@ -62,12 +62,18 @@ class RandomUser:
         self.app.desk.form.open_method(self.random.choice(all_methods()).id, {})
         self.app.desk.form.run()
 
+    def is_back_in_the_window(self):
+        """A job that is refused in the background may put a message in front at any moment."""
+        self.app.frame.activateWindow()
+        self.read_messages()
+        return self.app.frame.isActiveWindow()
+
     def pick_a_cell(self):
         model = self.app.sheet.sheet_model
         if not model.rowCount() or not model.columnCount():
             return False
         self.session.show_table(self.session.table_id)
-        self.app.activate()
+        self.app.qtbot.waitUntil(self.is_back_in_the_window)
         self.app.click_cell(
             self.random.randrange(min(model.rowCount(), 12)), self.random.randrange(min(model.columnCount(), 5))
         )
