@@ -48,7 +48,7 @@ class Desk(QSplitter):
         self._side = QSplitter(Qt.Orientation.Vertical, handleWidth=1, childrenCollapsible=False)
         self._side.addWidget(self.methods)
         self._side.addWidget(holder(stack(label(tr("Tables and results"), "muted"), self.project_list, margin=8)))
-        self._side.setSizes([415, 235])
+        self._side.setSizes([445, 205])
         self.tabs = QTabWidget(documentMode=True)
         self.tabs.tabBar().setDrawBase(False)
         self.tabs.tabBar().setExpanding(False)

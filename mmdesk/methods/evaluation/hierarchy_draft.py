@@ -13,8 +13,8 @@ from mmdesk.methods.evaluation.judgments import MOST_ITEMS, check_diagonal, comp
 from mmdesk.methods.fields import parse_number
 from mmdesk.tables.kinds import cell_text
 
-Sheet = dict[tuple[str, str], str]
-"""One expert's judgments under one parent, by row item and column item, so that they survive a change of items."""
+Sheet = dict[str, dict[str, str]]
+"""One expert's judgments under one parent, by row item, then column item, so that they survive a change of items."""
 
 
 @dataclass
@@ -52,7 +52,7 @@ class HierarchyDraft:
 
     def cells(self, parent: str, expert: str) -> list[list[str]]:
         items, sheet = self.children.get(parent, []), self.experts(parent)[expert]
-        return [["1" if row == column else sheet.get((row, column), "") for column in items] for row in items]
+        return [["1" if row == column else sheet.get(row, {}).get(column, "") for column in items] for row in items]
 
     def matrix(self, parent: str, expert: str) -> np.ndarray:
         """Raises `InputError` while it is incomplete or faulty."""
@@ -68,7 +68,8 @@ class HierarchyDraft:
 
     def judge(self, parent: str, expert: str, row: str, column: str, text: str) -> None:
         sheet = self.experts(parent)[expert]
-        sheet[row, column], sheet[column, row] = text, _reciprocal(text)
+        sheet.setdefault(row, {})[column] = text
+        sheet.setdefault(column, {})[row] = _reciprocal(text)
 
     def fill(self, parent: str, expert: str, rows: list[str], columns: list[str], block: list[list[str]]) -> None:
         """Where the block holds both sides of a pair, both stay as they are, so that a slip is pointed out."""
@@ -79,7 +80,9 @@ class HierarchyDraft:
             if text
         }
         mirrors = {(column, row): _reciprocal(text) for (row, column), text in given.items()}
-        self.experts(parent)[expert].update(mirrors | given)
+        sheet = self.experts(parent)[expert]
+        for (row, column), text in (mirrors | given).items():
+            sheet.setdefault(row, {})[column] = text
 
     def paste(
         self, parent: str, expert: str, rows: list[str], columns: list[str], block: list[list[str]], at: tuple[int, int]
@@ -137,16 +140,18 @@ class HierarchyDraft:
         def name(each: str) -> str:
             return new if each == old else each
 
+        def renamed(sheet: Sheet) -> Sheet:
+            return {
+                name(row): {name(column): text for column, text in texts.items() if column != new}
+                for row, texts in sheet.items()
+                if row != new
+            }
+
         self.top = name(self.top)
         self.sheets.pop(new, None)
         self.children = {name(parent): list(map(name, items)) for parent, items in self.children.items()}
         self.sheets = {
-            name(parent): {
-                expert: {
-                    (name(row), name(column)): text for (row, column), text in sheet.items() if new not in (row, column)
-                }
-                for expert, sheet in experts.items()
-            }
+            name(parent): {expert: renamed(sheet) for expert, sheet in experts.items()}
             for parent, experts in self.sheets.items()
         }
 
