@@ -1,7 +1,7 @@
 """Dresses the axes of a panel: labels, ranges, scales, ticks, grid."""
 
 import math
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator
 from typing import Any
 
 from matplotlib import dates, ticker
@@ -9,11 +9,12 @@ from matplotlib.transforms import Bbox
 
 from mmdesk.charts import labels
 from mmdesk.charts.pen import Pen
-from mmdesk.i18n import Text
 from mmdesk.report import Axis
 from mmdesk.report.marks import Contour, HeatMap, Points
 
 _TICKS_AT_ONCE = 5
+_FIRST_MONDAY = 4
+"""In days since 1970."""
 _DATE_FORMATS = {365.0: "%Y", 30.0: "%Y-%m", 1.0: "%Y-%m-%d", 1 / 1440: "%m-%d %H:%M", 1 / 86_400: "%H:%M:%S"}
 
 
@@ -27,7 +28,7 @@ class _PlainNumbers(ticker.ScalarFormatter):
 
 def dress(axes: Any, pen: Pen) -> Iterator[None]:
     panel = pen.panel
-    across, up = _shown_axes(pen)
+    across, up = pen.panel.shown_axes
     is_field = any(isinstance(mark, HeatMap | Contour) for mark in panel.marks)
     yield from _dress_vertical(axes, up, pen, downward=panel.horizontal or is_field)
     has_key = is_field or any(mark.secondary or getattr(mark, "colors", None) is not None for mark in panel.marks)
@@ -58,7 +59,7 @@ def dress_secondary(twin: Any, pen: Pen) -> Iterator[None]:
 
 def is_crowded(axes: Any, pen: Pen) -> bool:
     """Whether its words are so many or so long that the estimates of `dress` should be checked by measuring."""
-    across, up = _shown_axes(pen)
+    across, up = pen.panel.shown_axes
     ticks = [*(axes.get_xticklabels() if across.categories else ()), *(axes.get_yticklabels() if up.categories else ())]
     was_squeezed = any(tick.get_rotation() or "\n" in tick.get_text() or "…" in tick.get_text() for tick in ticks)
     is_dense = len(up.categories or ()) * 1.5 * pen.em > pen.height or len(across.categories or ()) > 12
@@ -68,16 +69,16 @@ def is_crowded(axes: Any, pen: Pen) -> bool:
 def fit_words(axes: Any, pen: Pen) -> Generator[None, None, bool]:
     """Fits labels and category names again, to the size that the layout really gave the axes. True if any changed."""
     before = _words_on(axes)
-    across, up = _shown_axes(pen)
+    across, up = pen.panel.shown_axes
     width, height = axes.bbox.size * 72 / axes.figure.dpi
     if axes.get_ylabel():
         axes.set_ylabel(pen.words(up.label, height + pen.em))
     if axes.get_xlabel():
         axes.set_xlabel(pen.words(across.label, width - pen.em / 2))
     if up.categories is not None and not up.hidden:
-        yield from _name_rows(axes, up.categories, height, pen)
+        yield from _name_rows(axes, up, height, pen)
     if across.categories is not None and not across.hidden:
-        yield from _name_columns(axes, across.categories, width, pen)
+        yield from _name_columns(axes, across, width, pen)
         _number_within_categories(axes.xaxis, across, pen)
     return _words_on(axes) != before
 
@@ -106,11 +107,6 @@ def _words_on(axes: Any) -> list[tuple[str, float]]:
     return [(text.get_text(), text.get_rotation()) for text in texts]
 
 
-def _shown_axes(pen: Pen) -> tuple[Axis, Axis]:
-    """The horizontal and the vertical one."""
-    return (pen.panel.y, pen.panel.x) if pen.panel.horizontal else (pen.panel.x, pen.panel.y)
-
-
 def _dress_vertical(axes: Any, axis: Axis, pen: Pen, *, downward: bool) -> Iterator[None]:
     axes.set_ylabel(pen.words(axis.label, pen.height - 4 * pen.em))
     if axis.hidden:
@@ -120,7 +116,7 @@ def _dress_vertical(axes: Any, axis: Axis, pen: Pen, *, downward: bool) -> Itera
         set_range(axes.set_ylim, axes.yaxis, axis)
     else:
         length = pen.height - (5.5 if pen.legend or pen.panel.title else 4) * pen.em
-        yield from _name_rows(axes, axis.categories, length, pen)
+        yield from _name_rows(axes, axis, length, pen)
         ends = (-0.5, max(len(axis.categories), 1) - 0.5)
         axes.set_ylim(ends[::-1] if downward else ends)
 
@@ -130,37 +126,47 @@ def _dress_horizontal(axes: Any, axis: Axis, room: float, pen: Pen) -> Iterator[
     if axis.hidden:
         axes.set_xticks([])
     elif axis.categories is not None:
-        yield from _name_columns(axes, axis.categories, room, pen)
+        yield from _name_columns(axes, axis, room, pen)
         axes.set_xlim(-0.5, max(len(axis.categories), 1) - 0.5)
     elif isinstance(axes.xaxis.get_major_formatter(), dates.AutoDateFormatter | dates.DateFormatter):
         set_range(axes.set_xlim, axes.xaxis, axis)
         _date_ticks(axes, most=max(2, int(room / (6.5 * pen.em))))
     else:
-        first, last = axes.get_xlim()
+        first, last = _ends(axis, *axes.get_xlim())
         decimals = 0 if axis.whole or last - first >= 10 else 2 - math.floor(math.log10(abs(last - first)))
         digits = max(len(f"{end:.{decimals}f}") for end in (first, last)) + 3 * axis.percent
         _scale(axes.xaxis, axes.set_xscale, axis, bins=int(room / ((min(digits, 10) * 0.52 + 1.0) * pen.em)))
         set_range(axes.set_xlim, axes.xaxis, axis)
 
 
-def _name_rows(axes: Any, categories: Sequence[Text], length: float, pen: Pen) -> Iterator[None]:
+def _name_rows(axes: Any, axis: Axis, length: float, pen: Pen) -> Iterator[None]:
     is_heat_map = any(isinstance(mark, HeatMap) for mark in pen.panel.marks)
     depth = pen.width * pen.sharing_row * (0.26 if is_heat_map or pen.sharing_row > 1 else 0.36)
-    ticks = labels.ticks_beside(pen.names(categories), max(length, pen.em), depth, pen.em, pen.font_size)
-    yield from _set_ticks(axes.yaxis, ticks, linespacing=labels.LINE_SPACING)
+    first, names = _names_in_range(axis, pen)
+    ticks = labels.ticks_beside(names, max(length, pen.em), depth, pen.em, pen.font_size)
+    yield from _set_ticks(axes.yaxis, ticks, first, linespacing=labels.LINE_SPACING)
 
 
-def _name_columns(axes: Any, categories: Sequence[Text], length: float, pen: Pen) -> Iterator[None]:
-    ticks = labels.ticks_along(pen.names(categories), length, min(pen.height * 0.3, 10 * pen.em), pen.em)
+def _name_columns(axes: Any, axis: Axis, length: float, pen: Pen) -> Iterator[None]:
+    first, names = _names_in_range(axis, pen)
+    ticks = labels.ticks_along(names, length, min(pen.height * 0.3, 10 * pen.em), pen.em)
     across, up = ("right", "center") if ticks.rotation else ("center", "top")
     look = {"rotation": ticks.rotation, "ha": across, "va": up, "rotation_mode": "anchor"}
     axes.tick_params(axis="x", pad=5 if ticks.rotation else 3.5)
-    yield from _set_ticks(axes.xaxis, ticks, linespacing=labels.LINE_SPACING, **look)
+    yield from _set_ticks(axes.xaxis, ticks, first, linespacing=labels.LINE_SPACING, **look)
 
 
-def _set_ticks(line: Any, ticks: labels.Ticks, **look: Any) -> Iterator[None]:
+def _names_in_range(axis: Axis, pen: Pen) -> tuple[int, list[str]]:
+    """The place of the first, and the names."""
+    categories = axis.categories or ()
+    low, high = _ends(axis, 0, len(categories) - 1)
+    first = max(0, math.ceil(low))
+    return first, pen.names(categories[first : max(0, math.floor(high) + 1)])
+
+
+def _set_ticks(line: Any, ticks: labels.Ticks, first: int, **look: Any) -> Iterator[None]:
     yield from _make_ticks(line.get_major_ticks, len(ticks.positions))
-    line.set_ticks(ticks.positions, map(labels.literal, ticks.texts), **look)
+    line.set_ticks([first + position for position in ticks.positions], map(labels.literal, ticks.texts), **look)
     yield
 
 
@@ -187,7 +193,7 @@ def _number_within_categories(line: Any, axis: Axis, pen: Pen) -> None:
 def _scale(line: Any, set_scale: Any, axis: Axis, bins: int) -> None:
     if axis.log and line.get_data_interval()[1] > 0:
         set_scale("log")
-        low, high = max(line.get_minpos(), 1e-300), line.get_data_interval()[1]
+        low, high = _ends(axis, max(line.get_minpos(), 1e-300), line.get_data_interval()[1])
         if high < 1_000 * low:  # Too short for powers of ten to say much.
             line.set_major_locator(
                 ticker.MaxNLocator(max(bins - 2, 2), steps=[1, 2, 5, 10])
@@ -206,10 +212,21 @@ def _scale(line: Any, set_scale: Any, axis: Axis, bins: int) -> None:
         line.set_major_formatter(ticker.FuncFormatter(lambda share, _: f"{share * 100:g}%".replace("-", "−")))
 
 
-def set_range(set_limits: Any, line: Any, axis: Axis) -> None:
+def _chosen_ends(axis: Axis, least: float, greatest: float) -> tuple[float | None, float | None]:
+    """None for an end that is left open, or that cannot be drawn."""
     low, high = (None if end is None or (axis.log and end <= 0) else end for end in (axis.low, axis.high))
-    now = sorted(line.get_view_interval())
-    if (low, high) != (None, None) and (now[0] if low is None else low) < (now[1] if high is None else high):
+    is_in_order = (least if low is None else low) < (greatest if high is None else high)
+    return (low, high) if is_in_order else (None, None)
+
+
+def _ends(axis: Axis, least: float, greatest: float) -> tuple[float, float]:
+    low, high = _chosen_ends(axis, least, greatest)
+    return least if low is None else low, greatest if high is None else high
+
+
+def set_range(set_limits: Any, line: Any, axis: Axis) -> None:
+    low, high = _chosen_ends(axis, *sorted(line.get_view_interval()))
+    if (low, high) != (None, None):
         set_limits(low, high)
     if axis.reverse:
         line.set_inverted(True)
@@ -225,7 +242,8 @@ def _date_ticks(axes: Any, most: int) -> None:
         step = next(months for months in (1, 2, 3, 6, 12) if months * 30.5 >= days)
         locator, unit = dates.MonthLocator(range(1, 13, step)), 30.0
     elif days > 0.5:
-        locator, unit = ticker.MultipleLocator(int(days) + 1), 1.0
+        step = next(step for step in (1, 2, 3, 5, 7, 14, 21) if step > days)
+        locator, unit = ticker.MultipleLocator(step, offset=_FIRST_MONDAY), 1.0
     else:
         steps = (1, 5, 15, 30, 60, 300, 900, 1800, 3600, 10_800, 21_600, 43_200)
         seconds = next(step for step in steps if step >= days * 86_400)

@@ -23,9 +23,11 @@ from mmdesk.charts.palette import THEMES, slots_by_panel
 from mmdesk.charts.pen import Pen
 from mmdesk.charts.size import POINTS_PER_CM, extra_legend_cm, grid_shape, size_cm
 from mmdesk.charts.themes import settings
-from mmdesk.report import Chart, ChartEdits, Style, marks
+from mmdesk.charts.zoom import Zoom, impose
+from mmdesk.report import Chart, ChartEdits, Panel, Style, marks
 
 NO_EDITS = ChartEdits()
+_NO_ZOOM: Zoom = {}
 _LAYOUT_DPI = 144
 _STEP_SECONDS = 0.003
 # Those that may have much to draw are generators, which pause as they go.
@@ -89,7 +91,9 @@ def draw_chart(chart: Chart, style: Style, edits: ChartEdits = NO_EDITS, dpi: fl
     return deque(drawing_steps(chart, style, edits, dpi), maxlen=1)[0]
 
 
-def drawing_steps(chart: Chart, style: Style, edits: ChartEdits, dpi: float) -> Iterator[ThemedFigure]:
+def drawing_steps(
+    chart: Chart, style: Style, edits: ChartEdits, dpi: float, zoom: Zoom = _NO_ZOOM
+) -> Iterator[ThemedFigure]:
     """The figure after each short piece of work, between which a window can attend to its user.
 
     It is laid out once, always at one resolution, so the preview and every format have the same layout.
@@ -101,31 +105,38 @@ def drawing_steps(chart: Chart, style: Style, edits: ChartEdits, dpi: float) -> 
     figure.settings = chosen
     FigureCanvasAgg(figure)  # Its renderer remembers what it has measured.
     figure.set_dpi(_LAYOUT_DPI)
-    for _ in figure.in_steps(_compose(figure, chart, _pens(chart, style, edits))):
+    for _ in figure.in_steps(_compose(figure, chart, _pens(chart, style, edits, zoom))):
         yield figure
     with figure.themed():
+        impose(figure, zoom)
         figure.set_layout_engine("none")
         figure.set_dpi(dpi)
     yield figure
 
 
-def _pens(chart: Chart, style: Style, edits: ChartEdits) -> list[Pen]:
+def _pens(chart: Chart, style: Style, edits: ChartEdits, zoom: Zoom) -> list[Pen]:
     width, height = (side * POINTS_PER_CM for side in size_cm(chart, style, edits))
     rows, columns = grid_shape(chart, edits)
     plotted = max(height / 2, height - extra_legend_cm(chart, style, edits) * POINTS_PER_CM)
+
+    def shown(index: int) -> Panel:
+        panel = edits.applied_to(chart.panels[index])
+        panel = replace(panel, title=edits.panel_titles.get(str(index)) or panel.title)
+        return zoom[index].applied_to(panel) if index in zoom else panel
+
     return [
         Pen(
             style,
             THEMES[style.theme],
             edits,
             slots,
-            replace(edits.applied_to(panel), title=edits.panel_titles.get(str(index)) or panel.title),
+            shown(index),
             width / columns,
             plotted / rows,
             sharing_row=columns if chart.share_y and not chart.independent else 1,
             shares_legend=len(chart.panels) > 1 and not chart.independent,
         )
-        for index, (panel, slots) in enumerate(zip(chart.panels, slots_by_panel(chart), strict=True))
+        for index, slots in enumerate(slots_by_panel(chart))
     ]
 
 
@@ -173,7 +184,7 @@ def _space_lines(figure: Any) -> Iterator[None]:
 def _label_once(figure: Any, drawn: list[tuple[Any, Pen]]) -> None:
     """Under narrow panels their common label is written once, unless the legend stands there."""
     pen = drawn[0][1]
-    names = {pen.style.say((each.panel.y if each.panel.horizontal else each.panel.x).label) for _, each in drawn}
+    names = {pen.style.say(each.panel.shown_axes[0].label) for _, each in drawn}
     is_flat = all(axes.name == "rectilinear" for axes, _ in drawn)
     if is_flat and len(names) == 1 and all(names) and pen.edits.legend != "bottom" and not pen.edits.title_inside:
         for axes, _ in drawn:

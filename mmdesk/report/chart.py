@@ -39,6 +39,11 @@ class Panel:
     stacked: bool = False
     equal_scale: bool = False
 
+    @property
+    def shown_axes(self) -> tuple[Axis, Axis]:
+        """The horizontal and the vertical one."""
+        return (self.y, self.x) if self.horizontal else (self.x, self.y)
+
 
 @dataclass(frozen=True)
 class Chart:

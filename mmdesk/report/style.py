@@ -32,7 +32,8 @@ class AxisEdits:
     log: bool | None = None
 
     def applied_to(self, axis: Axis) -> Axis:
-        return replace(axis, **{name: value for name, value in vars(self).items() if value is not None})
+        changes = vars(self) if axis.categories is None else {"label": self.label}
+        return replace(axis, **{name: value for name, value in changes.items() if value is not None})
 
 
 @dataclass(frozen=True)

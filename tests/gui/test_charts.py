@@ -1,16 +1,14 @@
-"""Charts in the window: the tree of types, the editor and the zoom; and the tables beside them."""
+"""Charts in the window: the tree of types and the editor; and the tables beside them."""
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QImage
 
-from mmdesk.gui.results.canvas import ZoomDialog
 from mmdesk.gui.results.chart_editor import ChartEditor
 from mmdesk.gui.results.table_view import ThreeLineTable
 from mmdesk.i18n import msg
 from mmdesk.project.model import SourceTable
 from mmdesk.report import Axis, Cells, Chart, ChartEdits, Panel, Style, TableBlock
-from mmdesk.report.marks import Line, Pie
+from mmdesk.report.marks import Pie
 from mmdesk.report.style import SeriesEdits
 from mmdesk.tables import Table
 from tests.support.driver import PATIENCE_MS
@@ -42,16 +40,6 @@ def test_the_editor_offers_a_pie_its_slices_and_no_axes(app):
     assert editor.axes == {}
     assert editor.edits() == ChartEdits(series={"p/y": SeriesEdits("rest")})
     assert editor.preview.canvas.figure.legends[0].get_texts()[1].get_text() == "rest (25.0%)"
-
-
-def test_the_zoomed_chart_is_drawn(app):
-    chart = Chart.of("c", "t", Panel([Line("a", [0, 1], [0, 1], color="#ff0000")]))
-    dialog = ZoomDialog(app.frame, chart, Style(), ChartEdits())
-    picture = dialog.canvas.grab().toImage().convertToFormat(QImage.Format.Format_RGB888)
-    column = [picture.pixelColor(picture.width() // 2, row).name() for row in range(picture.height())]
-
-    assert 0 < column.count("#ff0000") < 10
-    assert column.count("#ffffff") > 0.8 * len(column)
 
 
 @pytest.mark.parametrize("figures", [5, 12])

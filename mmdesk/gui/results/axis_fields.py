@@ -85,7 +85,7 @@ def add_axis_fields(form: QFormLayout, chart: Chart, style: Style) -> dict[str, 
     if any(isinstance(mark, Surface | Points3D) for mark in panel.marks):
         named = {"horizontal": ("X", panel.x), "vertical": ("Y", panel.y), "secondary": ("Z", third)}
         return {key: AxisFields(form, name, axis, style) for key, (name, axis) in named.items()}
-    across, up = (panel.y, panel.x) if panel.horizontal else (panel.x, panel.y)
+    across, up = panel.shown_axes
     is_dates = any(np.asarray(getattr(mark, "x", None)).dtype.kind == "M" for mark in panel.marks)
     fields = {
         "horizontal": AxisFields(form, tr("Horizontal axis"), across, style, is_dates=is_dates, has_log=not is_dates),

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QResizeEvent
 
 from mmdesk.charts.size import size_cm
+from mmdesk.charts.zoom import Zoom
 from mmdesk.gui.results.deferred import Deferred
 from mmdesk.report import Chart, ChartEdits, Style
 
@@ -16,11 +17,15 @@ PIXELS_PER_CM = 42.0
 
 
 class ChartView(Deferred):
-    def __init__(self, chart: Chart, style: Style, edits: ChartEdits, tallest: int = 10_000) -> None:
+    def __init__(
+        self, chart: Chart, style: Style, edits: ChartEdits, tallest: int = 10_000, pixels_per_cm: float = PIXELS_PER_CM
+    ) -> None:
         super().__init__()
         self.chart, self.report_style, self.edits = chart, style, edits
         self.canvas: Canvas | None = None
+        self.zoom: Zoom = {}
         self._tallest = tallest
+        self._largest_scale = pixels_per_cm
         self._scale = 0.0
         self.setAccessibleName(style.say(chart.title))
         self._fit(10_000)
@@ -42,7 +47,7 @@ class ChartView(Deferred):
         yield None
         from mmdesk.gui.results.canvas import Canvas
 
-        for figure in drawing_steps(self.chart, self.report_style, self.edits, self._scale * 2.54):
+        for figure in drawing_steps(self.chart, self.report_style, self.edits, self._scale * 2.54, self.zoom):
             yield figure
         canvas = Canvas(figure, self)
         canvas.hide()
@@ -57,7 +62,7 @@ class ChartView(Deferred):
 
     def _fit(self, room: int) -> None:
         width, height = size_cm(self.chart, self.report_style, self.edits)
-        scale = max(4, int(min(PIXELS_PER_CM, room / width, self._tallest / height)))
+        scale = max(4, int(min(self._largest_scale, room / width, self._tallest / height)))
         self.setFixedHeight(round(height * scale))
         if scale != self._scale:
             self._scale = scale

@@ -13,6 +13,7 @@ from mmdesk.gui.results.chart_editor import ChartEditor
 from mmdesk.gui.results.chart_view import ChartView
 from mmdesk.gui.results.formula_view import FormulaView
 from mmdesk.gui.results.table_view import ThreeLineTable
+from mmdesk.gui.results.zoom import ZoomDialog
 from mmdesk.gui.session import Session
 from mmdesk.gui.theme import suited_font
 from mmdesk.gui.widgets import STRETCH, banner, holder, label, link, row, soon, stack, tool
@@ -167,6 +168,4 @@ class PageView(QScrollArea):
             session.commit(msg("Edit the chart"), operations.edit_chart, item_id, chart.id, editor.edits())
 
     def _zoom(self, chart: Chart) -> None:
-        from mmdesk.gui.results.canvas import ZoomDialog
-
         dialogs.show_modal(ZoomDialog(self.window(), chart, self._style, self._page.edits_of(chart)))

@@ -179,7 +179,7 @@ def _heat_maps(
         Panel(
             [HeatMap("cells", cells, limits=(-reach, reach), annotate=False, has_key=index == len(maps) - 1)],
             Axis(categories=columns),
-            Axis(hidden=True) if index else down,
+            down,
             title,
         )
         for index, (title, cells) in enumerate(maps.items())
@@ -189,7 +189,8 @@ def _heat_maps(
         msg("{count} evenly spaced rows are shown.", count=len(shown)) if len(shown) < len(matrix) else None,
     ]
     note = optional_sentences(*notes)
-    return Chart("heat_maps", msg("The matrix and its approximation, on one scale"), panels, height_cm=8, note=note)
+    title = msg("The matrix and its approximation, on one scale")
+    return Chart("heat_maps", title, panels, share_x=True, share_y=True, height_cm=8, note=note)
 
 
 def _row_chart(row_names: RowNames, found: core.Decomposition) -> list[Chart]:
