@@ -14,6 +14,7 @@ from mmdesk.commands import app
 from mmdesk.engine.progress import SILENT
 from mmdesk.methods import Inputs
 from mmdesk.tables import Table
+from tests.benchmarks.__main__ import all_benchmarks
 
 ROOT = Path(__file__).parents[1]
 PAGES = [*ROOT.glob("*.md"), *(ROOT / "docs").glob("*.md")]
@@ -56,6 +57,12 @@ def test_the_method_reference_is_current():
     spec.loader.exec_module(reference)
 
     assert reference.TARGET.read_text("utf-8") == reference.reference(), "Run: python .ci/reference.py"
+
+
+def test_the_command_for_all_benchmarks_finds_those_that_the_page_names():
+    page = (ROOT / "docs" / "benchmarks.md").read_text("utf-8")
+
+    assert set(all_benchmarks()) == set(re.findall(r"(?m)^\| `(\w+)` \|", page)) | {"sweep", "table_steps", "tours"}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -61,7 +61,7 @@ def _connected(address: str) -> Any:
         from distributed import Client
     except ImportError as error:
         raise scheduler_refusal(
-            msg('A cluster needs an extra package. Install it with: pip install "mmdesk[cluster]"')
+            msg('A cluster needs an extra package. In the folder of mmdesk, run: pip install ".[cluster]"')
         ) from error
     try:
         return Client(address, timeout=PATIENCE_SECONDS, set_as_default=False)
