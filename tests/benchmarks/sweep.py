@@ -15,7 +15,6 @@ from multiprocessing import get_context
 from pathlib import Path
 
 import mmdesk
-from mmdesk.engine.waiting import let_idle_threads_sleep
 from mmdesk.methods.catalog import all_methods, find_method
 from tests.benchmarks import ways
 from tests.benchmarks.harness import Figure
@@ -137,7 +136,6 @@ def measure():
 
 
 def main(arguments):
-    let_idle_threads_sleep()
     names = {argument for argument in arguments if not argument.startswith("--")}
     cases = [case for case in all_cases() if not names or names & {case.method_id, find_method(case.method_id).family}]
     # CPU time says more than the clock does on a busy machine.

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPRegressor
+from threadpoolctl import threadpool_limits
 
 from mmdesk.core.forecast.diagnostics import is_flat
 from mmdesk.engine.progress import SILENT, Progress
@@ -33,7 +34,9 @@ def network_forecast(
     z = (w - center) / (scale or 1)
     windows = np.lib.stride_tricks.sliding_window_view(z[:-1], lags)
     seeds = np.random.SeedSequence(seed).generate_state(_NETWORKS).tolist()
-    networks = [_train(windows, z[lags:], hidden_units, each) for each in progress.each(seeds)]
+    # NumPy and SciPy each bring a pool of threads, and in turn every idle one would spin in the other's way.
+    with threadpool_limits(1, "blas"):
+        networks = [_train(windows, z[lags:], hidden_units, each) for each in progress.each(seeds)]
 
     one_step = center + scale * np.mean([network.predict(windows) for network in networks], axis=0)
     futures = center + scale * np.array([_feed_back(z[-lags:], horizon, each) for each in [networks, *zip(networks)]])
