@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
     QLayout,
     QMenu,
     QPushButton,
+    QScrollArea,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -118,6 +119,22 @@ def holder(layout: QLayout, role: str = "") -> QFrame:
     frame.setProperty("role", role)
     frame.setLayout(layout)
     return frame
+
+
+class Scroller(QScrollArea):
+    """It always keeps room for its bar, which shows only when there is something to scroll.
+
+    Else content that is shorter when narrower would have Qt add and drop the bar until the stack overflows.
+    """
+
+    def __init__(self) -> None:
+        super().__init__(widgetResizable=True)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        self.verticalScrollBar().setEnabled(False)
+        self.verticalScrollBar().rangeChanged.connect(self._follow_range)
+
+    def _follow_range(self, least: int, most: int) -> None:
+        self.verticalScrollBar().setEnabled(most > least)
 
 
 def soon(owner: QWidget, act: Callable[[], Any]) -> None:

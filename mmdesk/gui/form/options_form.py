@@ -46,7 +46,7 @@ class OptionsForm(QWidget):
         self.fold.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.fold.toggled.connect(self._unfold)
         layout = stack(*basic, self.fold, self._advanced, STRETCH, spacing=10)
-        layout.setContentsMargins(14, 4, 14, 8)
+        layout.setContentsMargins(14, 4, 3, 8)  # The scroll bar takes the rest of the right margin.
         self.setLayout(layout)
         self._unfold(False)
 

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QApplication, QScrollArea, QSizePolicy, QStackedWidget
+from PySide6.QtWidgets import QApplication, QSizePolicy, QStackedWidget
 
 from mmdesk.errors import InputError
 from mmdesk.gui.controls.running import Running
@@ -18,6 +18,7 @@ from mmdesk.gui.theme import scaled
 from mmdesk.gui.widgets import (
     STRETCH,
     Chooser,
+    Scroller,
     add_action,
     button,
     clear,
@@ -72,7 +73,7 @@ class FormPanel(QStackedWidget):
         self.tables.activated.connect(lambda: self._move_to(self.tables.value()))
         self._table_row = holder(row(label(tr("Table"), wrap=False), self.tables, spacing=10))
         self.tables.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-        self._scroll = QScrollArea(widgetResizable=True)
+        self._scroll = Scroller()
         self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.example_button = button(tr("Example"), self._offer_examples)

@@ -11,7 +11,6 @@ from PySide6.QtWidgets import (
     QDoubleSpinBox,
     QFormLayout,
     QLineEdit,
-    QScrollArea,
     QTabWidget,
     QWidget,
 )
@@ -21,7 +20,7 @@ from mmdesk.charts.size import width_cm
 from mmdesk.errors import InputError
 from mmdesk.gui.results.axis_fields import add_axis_fields
 from mmdesk.gui.results.chart_view import ChartView
-from mmdesk.gui.widgets import STRETCH, Chooser, button, holder, label, row, stack, tool
+from mmdesk.gui.widgets import STRETCH, Chooser, Scroller, button, holder, label, row, stack, tool
 from mmdesk.i18n import tr
 from mmdesk.report import Chart, ChartEdits, Style
 from mmdesk.report.marks import Contour, HeatMap, Pie
@@ -56,7 +55,7 @@ class ChartEditor(QDialog):
             form = QFormLayout(verticalSpacing=8)
             fill(form)
             if form.rowCount():
-                page = QScrollArea(widgetResizable=True)
+                page = Scroller()
                 page.setWidget(holder(form))
                 tabs.addTab(page, name)
         self.ok_button = button(tr("OK"), self._confirm, primary=True)

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLabel, QLayout, QScrollArea, QWidget
+from PySide6.QtWidgets import QLabel, QLayout, QWidget
 
 from mmdesk.gui import dialogs
 from mmdesk.gui.controls.exporting import Exporting
@@ -16,7 +16,7 @@ from mmdesk.gui.results.table_view import ThreeLineTable
 from mmdesk.gui.results.zoom import ZoomDialog
 from mmdesk.gui.session import Session
 from mmdesk.gui.theme import suited_font
-from mmdesk.gui.widgets import STRETCH, banner, holder, label, link, row, soon, stack, tool
+from mmdesk.gui.widgets import STRETCH, Scroller, banner, holder, label, link, row, soon, stack, tool
 from mmdesk.i18n import Text, msg, tr
 from mmdesk.project import operations
 from mmdesk.project.next_steps import next_steps
@@ -29,9 +29,9 @@ _BLOCKS_AT_A_TIME = 40
 """Each block lays out the whole page again, so a very long report grows only as it is scrolled."""
 
 
-class PageView(QScrollArea):
+class PageView(Scroller):
     def __init__(self, session: Session, exporting: Exporting, item_id: str, page: Page, style: Style) -> None:
-        super().__init__(widgetResizable=True)
+        super().__init__()
         self._session = session
         self._exporting = exporting
         self._item_id = item_id

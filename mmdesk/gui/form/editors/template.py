@@ -7,14 +7,14 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, Qt, QTimer
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QFormLayout, QLineEdit, QScrollArea, QTableView
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QFormLayout, QLineEdit, QTableView
 
 from mmdesk.errors import InputError
 from mmdesk.gui import dialogs
 from mmdesk.gui.form.editor import Context, Editor, edits
 from mmdesk.gui.sheet.model import Index
 from mmdesk.gui.theme import colors
-from mmdesk.gui.widgets import STRETCH, Chooser, button, clear, holder, label, row, stack
+from mmdesk.gui.widgets import STRETCH, Chooser, Scroller, button, clear, holder, label, row, stack
 from mmdesk.i18n import tr
 from mmdesk.methods.links import StepLink
 from mmdesk.methods.options import Option
@@ -104,7 +104,7 @@ class BlockDialog(QDialog):
         self.grid.horizontalHeader().setDefaultSectionSize(76)
         self.outcome = label()
         self.pair_rows = QFormLayout()
-        pairing = QScrollArea(widgetResizable=True)
+        pairing = Scroller()
         pairing.setWidget(holder(self.pair_rows))
         fields = QFormLayout()
         fields.addRow(tr("Sheet"), self.sheet)
