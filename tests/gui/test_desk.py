@@ -9,8 +9,8 @@ import numpy as np
 import openpyxl
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QApplication, QMessageBox
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QMessageBox
 
 from mmdesk.gui.apology import apologize
 from mmdesk.gui.preferences import Preferences, home
@@ -21,7 +21,7 @@ from mmdesk.methods.catalog import find_method
 from mmdesk.project.model import SourceTable
 from mmdesk.report import Cells, Style, TableBlock
 from mmdesk.tables import Table
-from tests.support.driver import LEFT, PATIENCE_MS, PLAIN, SHIFT
+from tests.support.driver import LEFT, PATIENCE_MS, SHIFT
 
 
 def add_table(app, columns):
@@ -79,12 +79,10 @@ def test_charts_are_drawn_when_they_come_into_view_and_pass_the_wheel_on(app):
     page.ensureWidgetVisible(last)
     app.qtbot.waitUntil(lambda: last.canvas is not None, timeout=PATIENCE_MS)
 
-    point = QPointF(20, 20)
-    wheel = QWheelEvent(
-        point, point, QPoint(), QPoint(0, 120), Qt.MouseButton.NoButton, PLAIN, Qt.ScrollPhase.NoScrollPhase, False
-    )
-    QApplication.sendEvent(last.canvas, wheel)
-    assert not wheel.isAccepted()
+    scrolled = page.verticalScrollBar().value()
+    point = last.canvas.mapTo(app.frame, last.canvas.rect().center())
+    QTest.wheelEvent(app.frame.windowHandle(), QPointF(point), QPoint(0, 120))
+    app.qtbot.waitUntil(lambda: page.verticalScrollBar().value() < scrolled)
 
 
 def test_a_long_run_is_stopped_and_the_next_one_works(app):

@@ -42,6 +42,7 @@ class RandomUser:
             self.app.settle: 3,
             self.save_and_reopen: 1,
             self.change_a_setting: 1,
+            self.resize_the_window: 2,
         }
         self.random.choices(list(weights), list(weights.values()))[0]()
         self.read_messages()
@@ -152,6 +153,9 @@ class RandomUser:
         )
         self.controls.saving.open(self.file)
         self.app.settle()
+
+    def resize_the_window(self):
+        self.app.frame.resize(self.random.randint(1100, 1920), self.random.randint(600, 1080))
 
     def change_a_setting(self):
         if self.random.random() < 0.5:
