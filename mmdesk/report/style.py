@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Any, Literal
 
 from mmdesk.i18n import DEFAULT_DECIMALS, Language, Text, render
 from mmdesk.report.chart import Axis, Panel
@@ -32,7 +32,7 @@ class AxisEdits:
     log: bool | None = None
 
     def applied_to(self, axis: Axis) -> Axis:
-        changes = vars(self) if axis.categories is None else {"label": self.label}
+        changes: dict[str, Any] = vars(self) if axis.categories is None else {"label": self.label}
         return replace(axis, **{name: value for name, value in changes.items() if value is not None})
 
 
