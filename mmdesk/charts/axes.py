@@ -28,7 +28,7 @@ class _PlainNumbers(ticker.ScalarFormatter):
 
 def dress(axes: Any, pen: Pen) -> Iterator[None]:
     panel = pen.panel
-    across, up = pen.panel.shown_axes
+    across, up = panel.shown_axes
     is_field = any(isinstance(mark, HeatMap | Contour) for mark in panel.marks)
     yield from _dress_vertical(axes, up, pen, downward=panel.horizontal or is_field)
     has_key = is_field or any(mark.secondary or getattr(mark, "colors", None) is not None for mark in panel.marks)

@@ -96,7 +96,7 @@ def test_a_scheduler_that_does_not_answer_is_named_and_nothing_runs_here_instead
 def test_a_missing_extra_is_explained(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
 
-    with pytest.raises(InputError, match=r"pip install .*\[cluster\]"):
+    with pytest.raises(InputError, match=r'pip install "\.\[cluster\]"'):
         mmdesk.run("group_summary", {"v": [1]}, scheduler="tcp://127.0.0.1:1")
 
 
